@@ -1,0 +1,1 @@
+"""Find the genes and mutations that matter from four kinds of evidence."""
