@@ -1,0 +1,1 @@
+"""Find variants in running text, and give each one name however it is written."""

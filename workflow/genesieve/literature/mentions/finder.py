@@ -1,0 +1,85 @@
+"""Find the variants that a text mentions."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from genesieve.literature.mentions import protein
+from genesieve.literature.mentions.cues import CUE, FORMS_BY_CUE
+from genesieve.literature.mentions.grammar import Form
+from genesieve.literature.mentions.lookalikes import is_lookalike
+
+
+class Mention(NamedTuple):
+    """``text[start:end]`` names a variant. ``V600E/K`` gives two mentions with one span."""
+
+    start: int
+    end: int
+    name: str
+    kind: str
+
+
+def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Mention]:
+    """Every variant that `text` mentions, in order of position.
+
+    Parameters
+    ----------
+    text
+        Running text with its case and punctuation.
+    known
+        Normalised names of variants that are expected. These are also found where their form
+        alone would not be trusted: in a lower-cased text, or at a one-digit position (``M1I``).
+
+    Examples
+    --------
+    >>> [mention.name for mention in find_variants("p.Val600Glu (c.1799T>A) in T47D cells")]
+    ['V600E', 'c.1799T>A']
+    """
+    mentions = _scan(text, known)
+    if known and text.islower():
+        found = {(mention.end, mention.name) for mention in mentions}
+        mentions += [
+            mention
+            for mention in _scan(_capitalise_ascii(text), known)
+            if mention.name in known and (mention.end, mention.name) not in found
+        ]
+        mentions.sort()
+    return mentions
+
+
+def _capitalise_ascii(text: str) -> str:
+    """Unlike `str.upper`, this keeps every offset: that turns one ligature into two letters."""
+    return text.encode(errors="surrogatepass").upper().decode(errors="surrogatepass")
+
+
+def _scan(text: str, known: Container[str]) -> list[Mention]:
+    mentions: list[Mention] = []
+    cursor = 0
+    for cue in CUE.finditer(text):
+        position = cue.start()
+        if position < cursor:
+            continue
+        for form in FORMS_BY_CUE[cue.lastindex]:
+            if found := _read_at(form, text, position, cursor, known):
+                mentions += found
+                cursor = found[0].end
+                break
+    return mentions
+
+
+def _read_at(
+    form: Form, text: str, position: int, cursor: int, known: Container[str]
+) -> list[Mention]:
+    """The mentions in one form that cover `position` and start no earlier than `cursor`."""
+    earliest = position - form.lead
+    match = form.pattern.match(text, earliest if earliest > cursor else cursor)
+    if match is None:
+        return []
+    start, end = match.span("mention")
+    if start > position:
+        return []
+    if end <= position:
+        return _read_at(form, text, position, end, known)
+    variants = form.read(match)
+    if form is protein.ONE_LETTER and is_lookalike(match, expected=variants[0].name in known):
+        return []
+    return [Mention(start, end, name, kind) for name, kind in variants]

@@ -1,0 +1,60 @@
+"""Amino acids by one-letter code, three-letter code and name."""
+
+import re
+
+LETTERS = "ACDEFGHIKLMNPQRSTVWY"
+STOP = "*"
+
+_SPELLINGS = {
+    "A": ("ala", "alanine"),
+    "C": ("cys", "cysteine"),
+    "D": ("asp", "aspartic acid", "aspartate"),
+    "E": ("glu", "glutamic acid", "glutamate"),
+    "F": ("phe", "phenylalanine"),
+    "G": ("gly", "glycine"),
+    "H": ("his", "histidine"),
+    "I": ("ile", "isoleucine"),
+    "K": ("lys", "lysine"),
+    "L": ("leu", "leucine"),
+    "M": ("met", "methionine"),
+    "N": ("asn", "asparagine"),
+    "P": ("pro", "proline"),
+    "Q": ("gln", "glutamine"),
+    "R": ("arg", "arginine"),
+    "S": ("ser", "serine"),
+    "T": ("thr", "threonine"),
+    "V": ("val", "valine"),
+    "W": ("trp", "tryptophan"),
+    "Y": ("tyr", "tyrosine"),
+}
+_LETTER_OF = {word: letter for letter, words in _SPELLINGS.items() for word in words}
+_LETTER_OF |= dict.fromkeys(("x", "ter", "term", "stop"), STOP)
+
+CODES = tuple(words[0] for words in _SPELLINGS.values())
+NAMES = tuple(name for words in _SPELLINGS.values() for name in words[1:])
+
+LETTER = f"[{LETTERS}]"
+CODE = f"(?i:{'|'.join(CODES)})"
+NAME = f"(?i:{'|'.join(map(re.escape, NAMES))})"
+SPELT = f"(?:{NAME}|{CODE})"
+NONSENSE = r"(?:(?i:stop|term?)|[X*])"
+
+_SPELT_OR_STOP = re.compile(f"{SPELT}|{NONSENSE}")
+_CODED_PEPTIDE = re.compile(f"(?:{CODE}|Ter)+")
+
+
+def one_letter(residue: str) -> str:
+    """``Val``, ``valine`` and ``V`` all give ``V``; a stop gives ``*``."""
+    return _LETTER_OF.get(residue.lower(), residue.upper())
+
+
+def spelt_residues(text: str) -> list[str]:
+    """The one-letter codes of a list such as ``Ala, Gln or serine``."""
+    return [one_letter(residue) for residue in _SPELT_OR_STOP.findall(text)]
+
+
+def peptide(sequence: str) -> str:
+    """``AlaSerVal`` gives ``ASV``. Capitals are one-letter codes already: ``SER`` is S, E, R."""
+    if not sequence.isupper() and _CODED_PEPTIDE.fullmatch(sequence):
+        return "".join(spelt_residues(sequence))
+    return sequence.upper()
