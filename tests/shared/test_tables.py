@@ -1,0 +1,160 @@
+import gzip
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genesieve.errors import InputError
+from genesieve.tables import WHITESPACE, files, open_text, read_table
+
+CLEAN = "gene,note,level\n007,café,1.5\n1e5,b,-0.25\nNA,c,1200\nSEPT2,d,\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+SAVED_AS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned": CLEAN.replace("d,", "d,NA").replace(",", "   "),
+    "decimal commas": SEMICOLONS,
+    "tabs and decimal commas": SEMICOLONS.replace(";", "\t"),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("-0.25", '"-0,25"'),
+    "thousands": CLEAN.replace("1200", '"1,200"'),
+    "European thousands": SEMICOLONS.replace("1200", "1.200"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "title": "Levels in the second batch\n\n" + CLEAN,
+    "title with a comma": "Levels, second batch\n" + CLEAN,
+    "padded title": "Levels;;\nExported;2024;\n;;\n" + SEMICOLONS,
+    "title of three words": "My gene levels\n" + CLEAN.replace("d,", "d,NA").replace(",", " "),
+    "comments": "# made by a tool\n" + CLEAN.replace("NA,", "# more\nNA,") + "!end",
+    "commented header": "#" + CLEAN,
+    "spaced commented header": "# " + CLEAN,
+    "header case and spaces": CLEAN.replace("gene,note,level", " Gene ,NOTE, Level"),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "empty first column": "," + CLEAN.rstrip().replace("\n", "\n,"),
+    "minus sign": CLEAN.replace("-", "\u2212"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "gzip": gzip.compress(CLEAN.encode()),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_table_reads_the_same_however_it_was_saved(saved, form):
+    table = read_table(saved(SAVED_AS[form]))
+    assert len(table.names) == 3
+    assert list(table.text("gene")) == ["007", "1e5", "NA", "SEPT2"]
+    assert list(table.text("note")) == ["café", "b", "c", "d"]
+    np.testing.assert_array_equal(table.numbers("level"), [1.5, -0.25, 1200, np.nan])
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"s1" "s2"\n"a" 1 2\n"b" 3 4\n', "s1\ts2\na\t1\t2\nb\t3\t4\n", ",s1,s2\na,1,2\nb,3,4\n"],
+)
+def test_row_names_without_a_heading(saved, content):
+    table = read_table(saved(content))
+    assert table.names == ["", "s1", "s2"]
+    assert table.matrix(["s1", "s2"]).tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("content", "first_row"),
+    [
+        ("sp|P1|A_HUMAN\tsp|P2|B_YEAST\t1e-5\n" * 3, ["sp|P1|A_HUMAN", "sp|P2|B_YEAST", "1e-5"]),
+        ("a b\nc d\n", ["a", "b"]),
+        ("a;1,5;2,5\nb;3,5;4,5\n", ["a", "1,5", "2,5"]),
+        ("sample one,normal\nsample two,tumour\n", ["sample one", "normal"]),
+        ("only\nnames\n", ["only"]),
+    ],
+)
+def test_tables_without_a_header(saved, content, first_row):
+    table = read_table(saved(content), header=False)
+    assert [table.text(index)[0] for index in range(len(table.names))] == first_row
+
+
+def test_the_caller_may_decide_about_header_and_separator(saved):
+    path = saved("FID IID\tx\n1 a\t2\n")
+    table = read_table(path, header=lambda cells: cells[0] == "FID", separator=WHITESPACE)
+    assert table.has_header
+    assert table.names == ["FID", "IID", "x"]
+
+
+def test_a_quoted_cell_may_span_lines(saved):
+    table = read_table(saved('id,text\n1,"One, two.\n\n# Three ""four"""\n2,x\n'))
+    assert list(table.text("text")) == ['One, two.\n\n# Three "four"', "x"]
+    assert table.place(1).endswith("line 5")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no rows"),
+        ("gene,level\n", "header but no rows"),
+        ("gene,value\na,1\n", "no column 'level'; its columns are: gene, value"),
+        ("gene,Level,LEVEL\na,1,2\n", "2 columns are named 'level'"),
+        ("Title\ngene,level\na,1\n\nb,high\n", "line 5, column 'level': 'high' is not a number"),
+        ("gene,level\na,1\nb,-Inf\n", "line 3, column 'level': '-Inf' is infinite"),
+        ("gene\tlevel\na\t1,234\nb\t12\n", "line 2.*decimal mark or a thousands separator"),
+        ("gene;level\na;1.234\nb;12\n", "line 2.*decimal mark or a thousands separator"),
+        ("gene\tlevel\na\t1.5\nb\t2,5\n", "line 3.*decimal comma, but others have a point"),
+        ("gene,x,level\na,1,2\nb,1,2\nc,1", "line 4: 2 cells, but other rows have 3"),
+        ('level,gene\n1,a\n2,"b\n3,c\n4,d\n', "after line 2: a quote"),
+        (b"PK\x03\x04\x00\x00\x81\x9d", "not a text file"),
+        (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
+    ],
+)
+def test_faults_are_named_with_their_place(saved, content, message):
+    with pytest.raises(InputError, match=f"table.txt.*{message}"):
+        read_table(saved(content)).numbers("level")
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(files, "MAX_TABLE_BYTES", 1000)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_table(saved(gzip.compress(CLEAN.encode() * 100)))
+
+
+def test_a_zip_is_read_in_place(tmp_path):
+    path = tmp_path / "table.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("../table.csv", CLEAN)
+    assert len(read_table(path)) == 4
+    assert list(tmp_path.iterdir()) == [path]
+    assert not (tmp_path.parent / "table.csv").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_long_text_streams_in_any_encoding(saved, encoding):
+    text = "The naïve model of the café\n" * 50_000
+    with open_text(saved(text.replace("\n", "\r\n").encode(encoding))) as stream:
+        assert stream.read() == text
+
+
+@given(
+    st.lists(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=3), min_size=1, max_size=8),
+    st.sampled_from([(",", "."), ("\t", "."), ("\t", ","), (";", ","), (" ", ".")]),
+)
+def test_any_matrix_survives_any_dialect(tmp_path_factory, rows, dialect):
+    separator, mark = dialect
+    lines = [["id", "a", "b", "c"]]
+    lines += [["g", *(f"{value:.17e}".replace(".", mark) for value in row)] for row in rows]
+    path = tmp_path_factory.getbasetemp() / "matrix.txt"
+    path.write_text("\n".join(map(separator.join, lines)))
+    assert read_table(path).matrix(["a", "b", "c"]).tolist() == rows

@@ -1,0 +1,84 @@
+"""Read numbers written with a decimal point or a decimal comma, and never guess between them."""
+
+import re
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MISSING = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+
+_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
+_ANY_STYLE = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+
+
+class BadNumberError(ValueError):
+    """The cell in ``row`` cannot be read as one number."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell looks like a number, with either decimal mark."""
+    return bool(_ANY_STYLE.fullmatch(cell))
+
+
+def decimal_marks(cells: pa.ChunkedArray) -> set[str]:
+    """Return the marks that some cell proves to be decimal: ``0,5`` does, ``1,500`` does not."""
+    marks = set()
+    for mark, other in (".,", ",."):
+        decimal = _matches(cells, rf"^[-+]?[\d{other}]*[{mark}]\d+([eE][-+]?\d+)?$")
+        proof = pc.and_not(decimal, _matches(cells, _grouped(mark)))
+        other_groups = _matches(cells, rf"^[-+]?[1-9]\d{{0,2}}([{other}]\d{{3}}){{2,}}$")
+        if pc.any(pc.or_(proof, other_groups)).as_py():
+            marks.add(mark)
+    return marks
+
+
+def parse_numbers(
+    cells: pa.ChunkedArray, table_marks: Callable[[], set[str]], *, expect_comma: bool
+) -> pa.ChunkedArray:
+    """Convert a column to float64, with nulls for missing values.
+
+    ``table_marks`` gives the decimal marks seen in the rest of the table. ``expect_comma`` says
+    that ``1.500`` may well be a thousand and a half, as in a semicolon-separated file.
+    """
+    if not expect_comma:
+        try:
+            return pc.cast(cells, pa.float64())
+        except pa.ArrowInvalid:
+            pass
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
+    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
+    if expect_comma or pc.any(pc.match_substring(cells, ",")).as_py():
+        cells = _with_decimal_point(cells, decimal_marks(cells) or table_marks())
+    _refuse(pc.invert(_matches(cells, _PLAIN)), "is not a number")
+    return pc.cast(cells, pa.float64())
+
+
+def _with_decimal_point(cells: pa.ChunkedArray, marks: set[str]) -> pa.ChunkedArray:
+    if len(marks) != 1:
+        doubtful = pc.or_(_matches(cells, _grouped(",")), _matches(cells, _grouped(".")))
+        _refuse(doubtful, "may hold a decimal mark or a thousands separator; save it ungrouped")
+        _refuse(_matches(cells, r"^[-+]?\d*,\d+"), "has a decimal comma, but others have a point")
+        return cells
+    (mark,) = marks
+    other = "." if mark == "," else ","
+    grouped = _matches(cells, rf"^[-+]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?$")
+    cells = pc.if_else(grouped, pc.replace_substring(cells, other, ""), cells)
+    return pc.replace_substring(cells, mark, ".")
+
+
+def _grouped(mark: str) -> str:
+    return rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
+
+
+def _matches(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    return pc.match_substring_regex(cells, pattern)
+
+
+def _refuse(faulty: pa.ChunkedArray, cause: str) -> None:
+    if (row := pc.index(faulty, True).as_py()) >= 0:
+        raise BadNumberError(row, cause)

@@ -1,0 +1,148 @@
+"""Parse a delimited file into a `Table`."""
+
+import csv
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from genesieve.errors import InputError
+from genesieve.tables import layout
+from genesieve.tables.files import FilePath, read_text
+from genesieve.tables.table import Table
+
+
+def read_table(
+    path: FilePath,
+    *,
+    header: bool | Callable[[list[str]], bool] = True,
+    separator: str | None = None,
+) -> Table:
+    """Read a table as people, spreadsheets and R save it.
+
+    Compression, encoding, separator, quotes, blank rows, comments (``# ``, ``##``, ``!``) and a
+    title above the header are all dealt with. A header that leaves out the row names, as R's
+    does, gets ``""`` as its first name.
+
+    Parameters
+    ----------
+    header
+        Whether the first row names the columns, or a function of its cells that decides.
+    separator
+        For formats that fix it. `WHITESPACE` stands for any run of spaces and tabs.
+    """
+    text, separator = _load(path, separator)
+    rows, width = layout.head(text, separator)
+    if not rows:
+        raise InputError(f"{path}: the file has no rows")
+    has_header = header(rows[0].cells) if callable(header) else header
+    body = [row for row in rows[has_header:] if not row.is_comment]
+    if not body:
+        raise InputError(f"{path}: the file has a header but no rows")
+
+    first_line = body[0].line
+    try:
+        columns = _parse(text[body[0].offset :], separator, width)
+    except pa.ArrowInvalid as error:
+        raise _locate_fault(path, text, separator, first_line, width) or InputError(
+            f"{path}: {error}"
+        ) from None
+    # An unclosed quote swallows the rows below it, which Arrow allows.
+    spans_lines = '"' in text and any(map(_has_line_break, columns))
+    if spans_lines and (fault := _locate_fault(path, text, separator, first_line, width)):
+        raise fault
+
+    names = _names(path, rows[0], columns) if has_header else [""] * width
+    while len(columns) > 1 and not names[-1] and _is_empty(columns[-1]):
+        del names[-1], columns[-1]
+    while len(columns) > 1 and not names[0] and _is_empty(columns[0]):
+        del names[0], columns[0]
+    if not has_header:
+        names = [str(index + 1) for index in range(len(columns))]
+    line_of = partial(_line_of, path, separator, first_line, width)
+    return Table(str(path), names, columns, has_header, separator, line_of)
+
+
+def _load(path: FilePath, separator: str | None) -> tuple[str, str]:
+    text = read_text(path)
+    separator = separator or layout.find_separator(text)
+    return layout.collapse_spaces(text) if separator == layout.WHITESPACE else text, separator
+
+
+def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
+    def skip_filler(row: pyarrow.csv.InvalidRow) -> str:
+        filler = row.text.startswith(("#", "!")) or not row.text.strip(separator + ' \t"')
+        return "skip" if filler else "error"
+
+    names = [str(index) for index in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(body.encode()),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=2**25),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values='"' in body, invalid_row_handler=skip_filler
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    first = pc.utf8_trim_whitespace(table[0])
+    dropped = pc.equal(first, "")
+    for cells in table.columns[1:]:
+        if not pc.any(dropped).as_py():
+            break
+        dropped = pc.and_(dropped, pc.equal(pc.utf8_trim_whitespace(cells), ""))
+    if "#" in body or "!" in body:
+        dropped = pc.or_(dropped, pc.match_substring_regex(first, layout.COMMENT))
+    return (table.filter(pc.invert(dropped)) if pc.any(dropped).as_py() else table).columns
+
+
+def _names(path: FilePath, header: layout.Record, columns: list[pa.ChunkedArray]) -> list[str]:
+    names = list(header.cells)
+    while len(names) > len(columns) and not names[-1]:
+        names.pop()
+    if len(names) == len(columns) - 1:
+        names = [*names, ""] if _is_empty(columns[-1]) else ["", *names]
+    if len(names) != len(columns):
+        raise InputError(
+            f"{path}, line {header.line}: {len(names)} names above rows of {len(columns)} cells"
+        )
+    return names
+
+
+def _has_line_break(cells: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring(cells, "\n")).as_py())
+
+
+def _is_empty(cells: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.equal(pc.utf8_trim_whitespace(cells), "")).as_py())
+
+
+def _body(
+    text: str, separator: str, first_line: int, width: int, *, strict: bool = False
+) -> Iterator[layout.Record]:
+    for record in layout.records(text, separator, strict=strict):
+        remark = record.cells[0].startswith("#") and len(record.cells) != width
+        if record.line >= first_line and not record.is_comment and not remark:
+            yield record
+
+
+def _line_of(path: FilePath, separator: str, first_line: int, width: int, row: int) -> int:
+    return next(islice(_body(*_load(path, separator), first_line, width), row, None)).line
+
+
+def _locate_fault(
+    path: FilePath, text: str, separator: str, first_line: int, width: int
+) -> InputError | None:
+    line = first_line - 1
+    try:
+        for record in _body(text, separator, first_line, width, strict=True):
+            line = record.line
+            if len(record.cells) != width:
+                found = len(record.cells)
+                return InputError(
+                    f"{path}, line {line}: {found} cells, but other rows have {width}"
+                )
+    except csv.Error:
+        return InputError(f"{path}, after line {line}: a quote opens and is not closed properly")
+    return None
