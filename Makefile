@@ -1,0 +1,57 @@
+PYTHON ?= python3
+# Further arguments for Snakemake, as in: make run ARGS="--configfile mine.yaml"
+ARGS ?=
+
+UV_VERSION := 0.14.0
+SNAKEMAKE := .venv/bin/snakemake --cores all
+PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
+BENCHMARKS = $(basename $(notdir $(wildcard docs/benchmarks/*.md)))
+
+.PHONY: run test test-cluster figures report lint benchmark lock setup
+
+run: setup
+	$(SNAKEMAKE) $(ARGS)
+
+test: setup
+	.venv/bin/pytest --numprocesses 2 --dist loadfile
+
+test-cluster: setup
+	.venv/bin/pytest -m cluster
+
+figures: setup
+	$(SNAKEMAKE) figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)
+
+report: run
+	$(SNAKEMAKE) --report report.html $(ARGS)
+
+lint: setup
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/snakefmt --check Snakefile workflow/rules
+	.venv/bin/snakemake --lint
+
+benchmark: setup
+	set -e; for name in $(BENCHMARKS); do .venv/bin/python -m tests.benchmarks.$$name; done
+
+lock: setup
+	.venv/bin/python envs/lock.py
+
+setup: .venv/installed
+
+# Snakemake cannot run scripts from an environment whose path has a space, so in such a folder
+# .venv links to the user's cache. Without bytecode, every job would start two seconds late.
+.venv/installed: envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("genesieve needs Python 3.11 or later: make PYTHON=python3.11")'
+	@set -e; case "$$PWD" in \
+	    *[!A-Za-z0-9_./-]*) \
+	        venv="$${XDG_CACHE_HOME:-$$HOME/.cache}/genesieve/venv-$$(pwd | cksum | cut -d' ' -f1)"; \
+	        mkdir -p "$$venv"; ln -sfn "$$venv" .venv;; \
+	    *) venv="$$PWD/.venv";; \
+	esac; \
+	echo "Installing into $$venv"; \
+	$(PYTHON) -m venv "$$venv"; \
+	"$$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION); \
+	"$$venv/bin/uv" pip install --quiet --python "$$venv/bin/python" --compile-bytecode \
+	    --requirement envs/requirements.txt --editable .
+	@touch $@

@@ -1,0 +1,44 @@
+"""genesieve: genes and mutations from literature, expression, GWAS and network alignment."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/downloads.smk"
+include: "workflow/rules/report.smk"
+
+
+for analysis in ANALYSES:  # TEMPORARY
+    if (ROOT / f"workflow/rules/{analysis}.smk").exists():
+
+        include: f"workflow/rules/{analysis}.smk"
+
+
+rule all:
+    """The configured studies."""
+    input:
+        [outputs_of(analysis, configured(analysis)) for analysis in ANALYSES],
+    default_target: True
+
+
+rule published:
+    """The public data sets, and the papers' simulations at full size."""
+    input:
+        [outputs_of(analysis, published(analysis)) for analysis in ANALYSES],
+
+
+rule figures:
+    """Figures of the configured studies, and of the published ones that have been run."""
+    input:
+        [figures_of(analysis, configured(analysis) + finished(analysis)) for analysis in ANALYSES],
+
+
+for analysis in ANALYSES:
+
+    rule:
+        name:
+            analysis
+        input:
+            outputs_of(analysis, configured(analysis)),

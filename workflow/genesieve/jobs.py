@@ -1,0 +1,70 @@
+"""Run a rule's script: its log, its threads and its errors."""
+
+import errno
+import logging
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from threadpoolctl import threadpool_limits
+
+from genesieve.errors import InputError
+
+
+class Job(Protocol):
+    """What scripts use of the object that Snakemake hands them."""
+
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    resources: Any
+    log: Any
+    config: dict[str, Any]
+    threads: int
+    rule: str
+
+
+def run(main: Callable[[Job], None]) -> None:
+    """Call ``main`` with all output in the job's log, and errors on the terminal too."""
+    job: Job = sys.modules["__main__"].snakemake  # set by Snakemake's preamble to the script
+    with os.fdopen(os.dup(2), "w") as terminal:
+        _redirect_output(job.log[0])
+        _limit_threads(job.threads)
+        try:
+            main(job)
+        except Exception as error:
+            logging.exception("%s failed", job.rule)
+            print(f"\ngenesieve: {_explain(error, job)}\n", file=terminal)
+            raise SystemExit(1) from None
+
+
+def _explain(error: Exception, job: Job) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{job.rule} ran out of disk space. Free some and run the same command again."
+    cause = str(error).strip().partition("\n")[0]
+    return f"{job.rule} failed with {type(error).__name__}: {cause} (details in {job.log[0]})"
+
+
+def _redirect_output(path: str) -> None:
+    # By descriptor, so that the JVM and C libraries write to the log too.
+    log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o666)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
+    logging.getLogger("genesieve").setLevel(logging.INFO)
+    logging.getLogger("__main__").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+
+
+def _limit_threads(threads: int) -> None:
+    threadpool_limits(threads)
+    if numba := sys.modules.get("numba"):
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+    else:
+        os.environ["NUMBA_NUM_THREADS"] = str(threads)
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.set_cpu_count(threads)

@@ -1,0 +1,149 @@
+"""The checked settings, and the names and resources that all rules share."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve().parents[1]
+ENVIRONMENT = str(ROOT / "envs" / "genesieve.yaml")
+
+# Rules and scripts use the library beside them, also in a conda environment that lacks it.
+sys.path.insert(0, str(ROOT / "workflow"))
+search_path = [sys.path[0], os.getenv("PYTHONPATH")]
+os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
+
+from genesieve.configuration import ANALYSES, PUBLISHED_PREFIX, load_settings, load_yaml, plan_of
+from genesieve.errors import InputError
+from genesieve.imports import library_files
+
+try:
+    SETTINGS = load_settings(ROOT, config)
+except InputError as error:
+    print(f"genesieve: {error}", file=sys.stderr)
+    sys.exit(1)
+
+SEED = SETTINGS["seed"]
+config["mirror"] = SETTINGS["mirror"]
+
+
+wildcard_constraints:
+    study="[^/]+",
+
+
+# Studies
+
+
+def study_of(analysis, wildcards):
+    return SETTINGS[analysis][wildcards.study]
+
+
+def setting(analysis, key):
+    """One setting of the job's study, for `params` or `input`."""
+    return lambda wildcards: study_of(analysis, wildcards)[key]
+
+
+def settings(analysis, *keys):
+    """Several settings of the job's study, as a dictionary."""
+    return lambda wildcards: {key: study_of(analysis, wildcards)[key] for key in keys}
+
+
+def one_of(names):
+    """A wildcard constraint that matches these names and nothing else."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def studies_where(analysis, condition):
+    """A wildcard constraint for the studies whose settings meet a condition."""
+    return one_of(name for name, study in SETTINGS[analysis].items() if condition(study))
+
+
+def published(analysis):
+    return [name for name in SETTINGS[analysis] if name.startswith(PUBLISHED_PREFIX)]
+
+
+def configured(analysis):
+    return [name for name in SETTINGS[analysis] if name not in published(analysis)]
+
+
+def finished(analysis):
+    """The published studies whose tables are on disk."""
+    return [
+        name for name in published(analysis) if all(map(os.path.exists, tables_of(analysis, [name])))
+    ]
+
+
+# Files
+
+
+def result(analysis, name, study="{study}"):
+    return f"results/{analysis}/{study}/{name}"
+
+
+def tables_of(analysis, studies):
+    return [
+        result(analysis, table, study)
+        for study in studies
+        for table in plan_of(analysis).tables(SETTINGS[analysis][study])
+    ]
+
+
+def figures_of(analysis, studies):
+    return [
+        result(analysis, f"figures/{stem}.{suffix}", study)
+        for study in studies
+        for stem in plan_of(analysis).figures(SETTINGS[analysis][study])
+        for suffix in ("png", "pdf")
+    ]
+
+
+def outputs_of(analysis, studies):
+    pages = [result(analysis, "study.html", study) for study in studies]
+    return tables_of(analysis, studies) + figures_of(analysis, studies) + pages
+
+
+def title_of(analysis):
+    return "GWAS" if analysis == "gwas" else analysis.title()
+
+
+def shown(analysis, name, caption):
+    """A result that the report shows, captioned by workflow/report/<analysis>/<caption>.rst."""
+    return report(
+        result(analysis, name),
+        caption=str(ROOT / "workflow" / "report" / analysis / f"{caption}.rst"),
+        category=title_of(analysis),
+        subcategory="{study}",
+        labels={"result": name.removeprefix("figures/")},
+    )
+
+
+def figure(analysis, stem, caption=None):
+    """A figure's PNG, which the report shows, and its PDF."""
+    png = shown(analysis, f"figures/{stem}.png", caption or stem)
+    return [png, result(analysis, f"figures/{stem}.pdf")]
+
+
+def library(analysis, rule):
+    """The library files behind a rule's script: as inputs, they rerun it when they change."""
+    return library_files(ROOT / "scripts" / analysis / f"{rule}.py")
+
+
+def log_of(analysis, name):
+    return f"logs/{analysis}/{{study}}/{name}.log"
+
+
+def benchmark_of(analysis, name):
+    return f"logs/{analysis}/{{study}}/{name}.benchmark.tsv"
+
+
+# Resources
+
+
+def scaled(base, per_input_mb=0, most=float("inf")):
+    """Megabytes or minutes that grow with the job's input, and double with each retry."""
+
+    def amount(wildcards, input, attempt):
+        size = input.size_mb if per_input_mb else 0
+        return int(min(base + per_input_mb * size, most) * 2 ** (attempt - 1))
+
+    return amount
