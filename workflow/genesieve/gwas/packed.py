@@ -1,0 +1,121 @@
+"""Kernels on 2-bit genotypes in PLINK 1's layout: one row per SNP, four samples per byte.
+
+Sample ``i`` occupies bits ``2 * (i % 4)`` and up of byte ``i // 4``. A *table* gives the number
+that each of the four codes stands for, so one set of kernels serves every coding, imputation and
+standardisation. The kernels run on one thread and release the GIL; callers divide the work.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from genesieve.accelerate import kernel
+
+# The 2-bit codes of 0, 1 and 2 copies of the second allele, and of a missing call.
+CODES = np.array([0b00, 0b10, 0b11, 0b01], dtype=np.uint8)
+CLASS_OF_CODE = np.argsort(CODES)
+LANES = 16
+
+
+def pack(codes: np.ndarray) -> np.ndarray:
+    """Pack (SNPs, samples) 2-bit codes into (SNPs, ceil(samples / 4)) bytes."""
+    quads = np.ascontiguousarray(np.pad(codes.astype(np.uint8), ((0, 0), (0, -codes.shape[1] % 4))))
+    words = quads.view("<u4")
+    return (words | words >> 6 | words >> 12 | words >> 18).astype(np.uint8)
+
+
+@intrinsic
+def _popcount(typing_context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _expand(typing_context: Any, row: Any, table: Any, out: Any, group: Any) -> Any:
+    """Look up the ``group``-th run of 16 samples of ``row`` in ``table``, into ``out``.
+
+    Written as target-independent vector IR, because the loop vectoriser turns the same look-up
+    into gathers that are five times slower.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        source, entries, target = (
+            context.make_array(kind)(context, builder, array).data
+            for kind, array in zip(signature.args[:3], args[:3], strict=True)
+        )
+        i32 = ir.IntType(32)
+        words = ir.VectorType(i32, LANES)
+
+        def splat(scalar: Any) -> Any:
+            empty = ir.VectorType(scalar.type, LANES)(None)
+            first = builder.insert_element(empty, scalar, i32(0))
+            return builder.shuffle_vector(first, empty, words(None))
+
+        def element(pointer: Any, kind: Any) -> Any:
+            return builder.gep(builder.bitcast(pointer, kind.as_pointer()), [args[3]])
+
+        word = splat(builder.load(element(source, i32), align=1))
+        low, high = (
+            builder.icmp_unsigned(
+                "!=",
+                builder.and_(word, words([1 << (2 * lane + bit) for lane in range(LANES)])),
+                words(None),
+            )
+            for bit in (0, 1)
+        )
+        value = [splat(builder.load(builder.gep(entries, [i32(code)]))) for code in range(4)]
+        chosen = builder.select(
+            high, builder.select(low, value[3], value[2]), builder.select(low, value[1], value[0])
+        )
+        builder.store(chosen, element(target, chosen.type), align=1)
+
+    return types.void(row, table, out, group), generate
+
+
+@kernel
+def decode(packed: np.ndarray, tables: np.ndarray, start: int, out: np.ndarray) -> None:
+    """Fill ``out`` (SNPs, width) with the samples from ``start``, a multiple of 4, onwards."""
+    width = out.shape[1]
+    for snp in range(len(packed)):
+        row, table, target = packed[snp, start // 4 :], tables[snp], out[snp]
+        for group in range(width // LANES):
+            _expand(row, table, target, group)
+        for i in range(width - width % LANES, width):
+            target[i] = table[row[i >> 2] >> 2 * (i & 3) & 3]
+
+
+@kernel
+def count_classes(packed: np.ndarray, included: np.ndarray, out: np.ndarray) -> None:
+    """Count each SNP's 1s, 2s and missing calls into columns 1 to 3 of ``out`` (SNPs, 4).
+
+    ``included`` is a packed row with code 0b01 for the samples to count and 0b00 for the others.
+    """
+    whole = len(included) // 8 * 8
+    masks = included[:whole].view(np.uint64)
+    for snp in range(len(packed)):
+        words = packed[snp, :whole].view(np.uint64)
+        lows = highs = both = np.uint64(0)
+        for i in range(len(words)):
+            low, high = words[i] & masks[i], words[i] >> np.uint64(1) & masks[i]
+            lows += _popcount(low)
+            highs += _popcount(high)
+            both += _popcount(low & high)
+        for i in range(whole, len(included)):
+            low = np.uint64(packed[snp, i] & included[i])
+            high = np.uint64(packed[snp, i] >> 1 & included[i])
+            lows += _popcount(low)
+            highs += _popcount(high)
+            both += _popcount(low & high)
+        out[snp, 1], out[snp, 2], out[snp, 3] = highs - both, both, lows - both
+
+
+@kernel
+def select_samples(packed: np.ndarray, samples: np.ndarray, out: np.ndarray) -> None:
+    """Repack the given samples of each row into the zeroed ``out``."""
+    for snp in range(len(packed)):
+        row, target = packed[snp], out[snp]
+        for i in range(len(samples)):
+            code = row[samples[i] >> 2] >> 2 * (samples[i] & 3) & 3
+            target[i >> 2] |= code << 2 * (i & 3)
