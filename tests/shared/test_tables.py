@@ -96,6 +96,16 @@ def test_the_caller_may_decide_about_header_and_separator(saved):
     assert table.names == ["FID", "IID", "x"]
 
 
+def test_utf8_is_preferred_to_a_likelier_reading(saved):
+    table = read_table(saved("gene,level\nTP53,1.52\nBRCA1,\u22120.25\n"))
+    assert table.numbers("level").tolist() == [1.52, -0.25]
+
+
+def test_one_column_settles_the_decimal_mark_of_another(saved):
+    table = read_table(saved("level\tcount\n0,5\t1.200\n1,5\t7\n"))
+    assert table.numbers("count").tolist() == [1200, 7]
+
+
 def test_a_quoted_cell_may_span_lines(saved):
     table = read_table(saved('id,text\n1,"One, two.\n\n# Three ""four"""\n2,x\n'))
     assert list(table.text("text")) == ['One, two.\n\n# Three "four"', "x"]

@@ -69,9 +69,11 @@ def read_text(path: FilePath) -> str:
 
 
 def _decode(content: bytes | bytearray, path: FilePath) -> charset_normalizer.CharsetMatch:
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
+    )
+    # Valid UTF-8 is UTF-8, even where its symbols would make likelier words in Windows-1252.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match)[:4096]:
         raise InputError(f"{path}: not a text file; save a workbook as CSV or tab-separated text")
     return match

@@ -1,7 +1,7 @@
 """Read numbers written with a decimal point or a decimal comma, and never guess between them."""
 
 import re
-from collections.abc import Callable
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,22 +38,23 @@ def decimal_marks(cells: pa.ChunkedArray) -> set[str]:
 
 
 def parse_numbers(
-    cells: pa.ChunkedArray, table_marks: Callable[[], set[str]], *, expect_comma: bool
+    cells: pa.ChunkedArray, table_marks: set[str], *, semicolons: bool
 ) -> pa.ChunkedArray:
     """Convert a column to float64, with nulls for missing values.
 
-    ``table_marks`` gives the decimal marks seen in the rest of the table. ``expect_comma`` says
-    that ``1.500`` may well be a thousand and a half, as in a semicolon-separated file.
+    ``table_marks`` are the decimal marks seen in the whole table. Without any, ``1.500`` is one
+    and a half, except between ``semicolons``, where it may as well be fifteen hundred.
     """
-    if not expect_comma:
-        try:
+    expect_comma = "," in table_marks or (semicolons and not table_marks)
+    with suppress(pa.ArrowInvalid):  # clean columns, which need no patterns
+        if not expect_comma:
             return pc.cast(cells, pa.float64())
-        except pa.ArrowInvalid:
-            pass
+        if table_marks == {","} and not _contains(cells, "."):
+            return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64())
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
-    if expect_comma or pc.any(pc.match_substring(cells, ",")).as_py():
-        cells = _with_decimal_point(cells, decimal_marks(cells) or table_marks())
+    if expect_comma or _contains(cells, ","):
+        cells = _with_decimal_point(cells, decimal_marks(cells) or table_marks)
     _refuse(pc.invert(_matches(cells, _PLAIN)), "is not a number")
     return pc.cast(cells, pa.float64())
 
@@ -73,6 +74,10 @@ def _with_decimal_point(cells: pa.ChunkedArray, marks: set[str]) -> pa.ChunkedAr
 
 def _grouped(mark: str) -> str:
     return rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
+
+
+def _contains(cells: pa.ChunkedArray, mark: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, mark)).as_py())
 
 
 def _matches(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:

@@ -16,7 +16,7 @@ from genesieve.tables.numbers import BadNumberError, decimal_marks, parse_number
 
 Column = str | int
 
-_ROWS_FOR_DECIMAL_MARK = 200
+_CELLS_FOR_DECIMAL_MARK = 5000
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Table:
         index = self.position(*aliases)
         try:
             parsed = parse_numbers(
-                self.columns[index], lambda: self._decimal_marks, expect_comma=self.separator == ";"
+                self.columns[index], self._decimal_marks, semicolons=self.separator == ";"
             )
             values = np.array(parsed, dtype=np.float64)
             if np.isinf(values).any():
@@ -106,7 +106,8 @@ class Table:
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        heads = (column[:_ROWS_FOR_DECIMAL_MARK] for column in self.columns)
+        rows = max(5, _CELLS_FOR_DECIMAL_MARK // len(self.columns))
+        heads = (column[:rows] for column in self.columns)
         cells = pa.chunked_array([chunk for head in heads for chunk in head.chunks], pa.string())
         return decimal_marks(pc.utf8_trim_whitespace(cells))
 
