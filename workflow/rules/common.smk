@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "envs" / "genesieve.yaml")
 
-# Rules and scripts use the library beside them, also in a conda environment that lacks it.
+# Rules and scripts use the library beside them, whichever one is installed.
 sys.path.insert(0, str(ROOT / "workflow"))
 search_path = [sys.path[0], os.getenv("PYTHONPATH")]
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
