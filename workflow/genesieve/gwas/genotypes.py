@@ -58,6 +58,7 @@ class Genotypes:
         self._stored_samples = n_samples
         self._snp_index = np.arange(self._part_starts[-1])
         self._sample_index = np.arange(n_samples)
+        self.flipped = np.zeros(self.n_snps, bool)
         self.snps, self.samples, self.coding = snps, samples, _known_coding(coding)
         for name, frame, size in (("SNPs", snps, self.n_snps), ("samples", samples, n_samples)):
             if frame is not None and len(frame) != size:
@@ -95,7 +96,7 @@ class Genotypes:
         """A view of some samples and SNPs (indices, masks or slices). Reads no genotypes."""
         view = self._view()
         if snps is not None:
-            view._snp_index = self._snp_index[snps]
+            view._snp_index, view.flipped = self._snp_index[snps], self.flipped[snps]
             view.snps = _take_rows(self.snps, snps)
         if samples is not None:
             view._sample_index = self._sample_index[samples]
@@ -111,10 +112,14 @@ class Genotypes:
         samples, snps = key if isinstance(key, tuple) else (key, None)
         return self.subset(samples=samples, snps=snps)
 
-    def recode(self, coding: str) -> Genotypes:
-        """A view of the same calls under another coding."""
+    def recode(self, coding: str, *, flipped: np.ndarray | None = None) -> Genotypes:
+        """A view under another coding, of the first allele where the (p,) mask ``flipped`` is set.
+
+        `counts`, `dosages` and `packed` go on describing the second allele.
+        """
         view = self.subset()
         view.coding = _known_coding(coding)
+        view.flipped = np.broadcast_to(False if flipped is None else flipped, self.n_snps) != 0
         return view
 
     @cached_property
@@ -134,7 +139,7 @@ class Genotypes:
     def means(self) -> np.ndarray:
         """(p,) mean of the coded calls; 0 for a SNP that has none."""
         called = self.n_samples - self.counts[:, 3]
-        return self.counts[:, :3] @ CODINGS[self.coding] / np.maximum(called, 1)
+        return np.einsum("ij,ij->i", self.counts[:, :3], self._coded()) / np.maximum(called, 1)
 
     @cached_property
     def scales(self) -> np.ndarray:
@@ -146,7 +151,7 @@ class Genotypes:
     def values(self) -> np.ndarray:
         """(p, 4) entries of X for 0, 1 and 2 copies and for a missing call."""
         values = np.zeros((self.n_snps, 4))
-        values[:, :3] = (CODINGS[self.coding] - self.means[:, None]) / self.scales[:, None]
+        values[:, :3] = (self._coded() - self.means[:, None]) / self.scales[:, None]
         return values
 
     def columns(self, snps: Selection = None, *, dtype: DTypeLike = np.float64) -> np.ndarray:
@@ -222,6 +227,10 @@ class Genotypes:
     @cached_property
     def _has_stored_samples(self) -> bool:
         return np.array_equal(self._sample_index, np.arange(self._stored_samples))
+
+    def _coded(self) -> np.ndarray:
+        numbers = np.array(CODINGS[self.coding])
+        return np.array([numbers, numbers[::-1]]).take(self.flipped.astype(np.intp), axis=0)
 
     def _view(self) -> Genotypes:
         view = copy.copy(self)

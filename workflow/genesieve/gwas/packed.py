@@ -18,6 +18,7 @@ from genesieve.accelerate import kernel
 CODES = np.array([0b00, 0b10, 0b11, 0b01], dtype=np.uint8)
 CLASS_OF_CODE = np.argsort(CODES)
 LANES = 16
+STRETCH = 2048  # samples decoded at once, to stay in the level 1 cache
 
 
 def pack(codes: np.ndarray) -> np.ndarray:
@@ -75,15 +76,19 @@ def _expand(typing_context: Any, row: Any, table: Any, out: Any, group: Any) -> 
 
 
 @kernel
+def _decode_row(row: np.ndarray, table: np.ndarray, start: int, out: np.ndarray) -> None:
+    rest = row[start // 4 :]
+    for group in range(len(out) // LANES):
+        _expand(rest, table, out, group)
+    for i in range(len(out) - len(out) % LANES, len(out)):
+        out[i] = table[rest[i >> 2] >> 2 * (i & 3) & 3]
+
+
+@kernel
 def decode(packed: np.ndarray, tables: np.ndarray, start: int, out: np.ndarray) -> None:
     """Fill ``out`` (SNPs, width) with the samples from ``start``, a multiple of 4, onwards."""
-    width = out.shape[1]
     for snp in range(len(packed)):
-        row, table, target = packed[snp, start // 4 :], tables[snp], out[snp]
-        for group in range(width // LANES):
-            _expand(row, table, target, group)
-        for i in range(width - width % LANES, width):
-            target[i] = table[row[i >> 2] >> 2 * (i & 3) & 3]
+        _decode_row(packed[snp], tables[snp], start, out[snp])
 
 
 @kernel
@@ -119,3 +124,81 @@ def select_samples(packed: np.ndarray, samples: np.ndarray, out: np.ndarray) -> 
         for i in range(len(samples)):
             code = row[samples[i] >> 2] >> 2 * (samples[i] & 3) & 3
             target[i >> 2] |= code << 2 * (i & 3)
+
+
+# The kernels below see a design as dense rows followed by packed rows, numbered together.
+
+
+@kernel
+def _stretch(
+    dense: np.ndarray,
+    packed: np.ndarray,
+    tables: np.ndarray,
+    row: int,
+    start: int,
+    buffer: np.ndarray,
+) -> np.ndarray:
+    if row < len(dense):
+        return dense[row, start : start + len(buffer)]
+    snp = row - len(dense)
+    _decode_row(packed[snp], tables[snp], start, buffer)
+    return buffer
+
+
+@kernel(fastmath=True)
+def combine_rows(
+    dense: np.ndarray,
+    packed: np.ndarray,
+    tables: np.ndarray,
+    rows: np.ndarray,
+    coef: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add ``coef`` times the given rows to ``out`` (samples,)."""
+    buffer = np.empty(STRETCH)
+    for start in range(0, len(out), STRETCH):
+        target = out[start : start + STRETCH]
+        for j in range(len(rows)):
+            entries = _stretch(dense, packed, tables, rows[j], start, buffer[: len(target)])
+            factor = coef[j]
+            for i in range(len(target)):
+                target[i] += factor * entries[i]
+
+
+@kernel(fastmath=True)
+def multiply_rows(
+    dense: np.ndarray,
+    packed: np.ndarray,
+    tables: np.ndarray,
+    rows: np.ndarray,
+    vector: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add the product of each of the given rows with ``vector`` (samples,) to ``out``."""
+    buffer = np.empty(STRETCH)
+    for start in range(0, len(vector), STRETCH):
+        part = vector[start : start + STRETCH]
+        for j in range(len(rows)):
+            entries = _stretch(dense, packed, tables, rows[j], start, buffer[: len(part)])
+            total = 0.0
+            for i in range(len(part)):
+                total += part[i] * entries[i]
+            out[j] += total
+
+
+@kernel
+def gather_rows(
+    dense: np.ndarray,
+    packed: np.ndarray,
+    tables: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    out: np.ndarray,
+) -> None:
+    """Fill ``out`` (rows, width) with the samples from ``start``, a multiple of 4, onwards."""
+    for j in range(len(rows)):
+        target = out[j]
+        entries = _stretch(dense, packed, tables, rows[j], start, target)
+        if rows[j] < len(dense):
+            for i in range(len(target)):
+                target[i] = entries[i]

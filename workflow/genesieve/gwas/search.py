@@ -1,0 +1,171 @@
+"""Iterative hard thresholding on a working set, with debiasing and exchanges.
+
+Chu et al. (2020), GigaScience 9:giaa044, alternate a gradient step with a projection. Here each
+step is followed by the maximum-likelihood fit on its support, and is taken only if the likelihood
+rises. Where thresholding stalls, which correlated SNPs make it do early, single SNPs are exchanged.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from genesieve.accelerate import kernel
+from genesieve.gwas.design import Snps
+from genesieve.gwas.likelihood import COLLINEAR, TOLERANCE, Cholesky, Fit, Likelihood
+from genesieve.gwas.sparsity import Sparsity
+
+STEP_HALVINGS = 3
+LEAST_GAIN = 10 * TOLERANCE
+LEAST_Z = np.sqrt(2 * LEAST_GAIN)
+RUNNERS_UP = 2  # exchanges tried after the most promising one fails
+
+Move = tuple[np.ndarray, np.ndarray]  # a mask of the features that stay, and those that enter
+
+
+class WorkingSet:
+    """The covariates and the SNPs admitted so far, with the search over them.
+
+    ``kept`` masks the covariates that are in every model; the others compete with the SNPs.
+    ``priorities`` (p,) multiply each SNP's effect wherever effects are ranked.
+    """
+
+    def __init__(
+        self, source: Snps, likelihood: Likelihood, kept: np.ndarray, priorities: np.ndarray
+    ) -> None:
+        self.source, self.likelihood, self.priorities = source, likelihood, priorities
+        self.admitted = np.zeros(source.n_snps, bool)
+        # By feature. Covariates have SNP -1, and kept ones priority 0.
+        self.snp_of = np.full(len(kept) * likelihood.traits, -1)
+        self._priority_of = np.repeat(1.0 - kept, likelihood.traits)
+
+    def admit(self, snps: np.ndarray) -> None:
+        snps = np.unique(snps[~self.admitted[snps]])
+        self.admitted[snps] = True
+        self.likelihood.extend(self.source.design(snps))
+        self.snp_of = np.concatenate([self.snp_of, np.repeat(snps, self.likelihood.traits)])
+        added = np.repeat(self.priorities[snps], self.likelihood.traits)
+        self._priority_of = np.concatenate([self._priority_of, added])
+
+    def null_fit(self) -> Fit:
+        """The model of the kept covariates."""
+        likelihood = self.likelihood
+        fit = likelihood.maximise(likelihood.resume(likelihood.intercept_only()))
+        covariates = np.flatnonzero(self._priority_of == 0)[likelihood.traits :]
+        if len(covariates) == 0:
+            return fit
+        likelihood.approach(fit)
+        moved = likelihood.move(fit, np.ones(likelihood.traits, bool), covariates)
+        return likelihood.maximise(moved)
+
+    def effects(self, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+        """The features that count towards k, and their effects as they are ranked."""
+        features, traits = fit.model.features, self.likelihood.traits
+        sizes = np.abs(fit.model.coef) / fit.unit_errors[features % traits]
+        counted = self._priority_of[features] > 0
+        return features[counted], (sizes * self._priority_of[features])[counted]
+
+    def improve(self, fit: Fit, sparsity: Sparsity, *, exchange: bool = True) -> Fit:
+        """Take the first move that raises the likelihood, until none does."""
+        while True:
+            self.likelihood.approach(fit)
+            for staying, entering in self._moves(fit, sparsity, exchange):
+                moved = self.likelihood.move(fit, staying, entering)
+                if moved.model.loglik > fit.model.loglik + LEAST_GAIN:
+                    fit = moved
+                    break
+            else:
+                return fit
+
+    def _moves(self, fit: Fit, sparsity: Sparsity, exchange: bool) -> Iterator[Move]:
+        yield from self._threshold_steps(fit, sparsity)
+        if exchange:
+            yield from self._exchanges(fit, sparsity)
+
+    def _threshold_steps(self, fit: Fit, sparsity: Sparsity) -> Iterator[Move]:
+        """Projected gradient steps, first of the size that is exact for an uncorrelated SNP."""
+        features = fit.model.features
+        inside, effects = self.effects(fit)
+        gradient = self.likelihood.gradient(fit).reshape(-1, self.likelihood.traits)
+        z = np.abs(gradient * fit.unit_errors).ravel()
+        magnitudes = z * self._priority_of * (z > LEAST_Z)
+        tried = np.empty(0)
+        for _ in range(STEP_HALVINGS + 1):
+            magnitudes[inside] = effects
+            chosen = self._priority_of == 0
+            chosen[sparsity.project(magnitudes, self.snp_of)] = True
+            staying = chosen[features]
+            chosen[features] = False
+            entering = (chosen & (self._priority_of > 0)).nonzero()[0]
+            if len(entering) == 0:
+                return
+            if not np.array_equal(entering, tried):
+                yield staying, (tried := entering)
+            magnitudes /= 2
+
+    def _exchanges(self, fit: Fit, sparsity: Sparsity) -> Iterator[Move]:
+        """Exchanges that the quadratic model of the likelihood favours, the best first."""
+        model, likelihood = fit.model, self.likelihood
+        places = (self._priority_of[model.features] > 0).nonzero()[0]
+        if len(places) == 0:
+            return
+        rows = likelihood.information(fit, model.features)
+        inverse = Cholesky(rows.take(model.features, axis=1)).solve(np.eye(len(rows)))
+        gains, partners = np.zeros(len(places)), np.zeros(len(places), np.intp)
+        _best_exchanges(
+            model.features,
+            model.coef,
+            places,
+            rows,
+            inverse,
+            inverse @ rows,
+            likelihood.information_diagonal(fit),
+            likelihood.gradient(fit),
+            self._priority_of,
+            sparsity.exchangeable(self.snp_of[model.features[places]], self.snp_of),
+            gains,
+            partners,
+        )
+        promising = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > LEAST_GAIN)]
+        for best in promising[: RUNNERS_UP + 1]:
+            yield np.arange(len(rows)) != places[best], partners[best : best + 1]
+
+
+@kernel
+def _best_exchanges(
+    features: np.ndarray,
+    coef: np.ndarray,
+    places: np.ndarray,
+    rows: np.ndarray,
+    inverse: np.ndarray,
+    regressions: np.ndarray,
+    diagonal: np.ndarray,
+    gradient: np.ndarray,
+    priorities: np.ndarray,
+    allowed: np.ndarray,
+    gains: np.ndarray,
+    partners: np.ndarray,
+) -> None:
+    """For each of the model's ``places``, the best feature to put there and the gain expected.
+
+    ``rows`` is the information between the model's features and all, ``inverse`` that of its
+    square part, and ``regressions`` their product: every feature regressed on the model's. An
+    exchange must pay both with and without the priorities.
+    """
+    unexplained = diagonal.copy()
+    for i in range(len(features)):
+        for j in range(len(diagonal)):
+            unexplained[j] -= rows[i, j] * regressions[i, j]
+    for index in range(len(places)):
+        i = places[index]
+        precision = 1 / inverse[i, i]
+        loss = coef[i] ** 2 * precision
+        best = loss * priorities[features[i]] ** 2
+        for j in range(len(diagonal)):
+            # Feature j's score and information once feature i has left.
+            score = gradient[j] + regressions[i, j] * coef[i] * precision
+            information = unexplained[j] + regressions[i, j] ** 2 * precision
+            gain = score**2 / information
+            ranked = gain * priorities[j] ** 2
+            usable = allowed[index, j] and information > 100 * COLLINEAR * diagonal[j]
+            if ranked > best * (1 + COLLINEAR) and gain > loss and usable:
+                best, gains[index], partners[index] = ranked, (gain - loss) / 2, j

@@ -1,0 +1,167 @@
+"""Fit every fold and every model size in a few shared passes over the genotypes.
+
+Each training set is searched on a working set of its own, so no fold sees another's responses.
+The search is written as a generator that yields residuals and is sent their products with all
+SNPs; `run_together` serves all such generators from one pass at a time.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from genesieve.gwas.design import Snps
+from genesieve.gwas.likelihood import Fit, Model
+from genesieve.gwas.search import LEAST_GAIN, LEAST_Z, WorkingSet
+from genesieve.gwas.sparsity import Sparsity
+from genesieve.gwas.threads import thread_map
+
+SHORTLIST = 100  # SNPs admitted after a pass, at least
+SCAN_MARGIN = 1.01  # well above the rounding error of a scan
+SETTLED = 0.05  # log-likelihood per sample; a smaller gain leaves the residuals much as they were
+SCORES_PER_PASS = 250_000_000  # 1 GB
+
+Result = TypeVar("Result")
+Search = Generator[np.ndarray, np.ndarray, Result]
+
+
+class Probe(NamedTuple):
+    """What is needed to test a fit against all SNPs."""
+
+    residuals: np.ndarray  # (traits, n), scaled so that their products with SNPs are z-scores
+    features: np.ndarray
+    effects: np.ndarray
+
+
+def run_together(
+    searches: Sequence[Search[Result]], source: Snps, *, progress: bool = False
+) -> tuple[list[Result], int]:
+    """Run the searches side by side. Returns their results and the number of passes."""
+    results: dict[int, Result] = {}
+    requests: dict[int, np.ndarray] = {}
+
+    def advance(task: tuple[int, np.ndarray | None]) -> None:
+        index, scores = task
+        try:
+            requests[index] = (
+                next(searches[index]) if scores is None else searches[index].send(scores)
+            )
+        except StopIteration as finished:
+            results[index] = finished.value
+
+    list(thread_map(advance, [(index, None) for index in range(len(searches))]))
+    passes = 0
+    with tqdm(desc="Passes over the genotypes", unit="pass", disable=not progress) as bar:
+        while requests:
+            waiting = sorted(requests)
+            ends = np.cumsum([len(requests[index]) for index in waiting])
+            served = waiting[: max(1, np.count_nonzero(ends * source.n_snps <= SCORES_PER_PASS))]
+            scores = source.scan(np.concatenate([requests.pop(index) for index in served]))
+            list(thread_map(advance, zip(served, np.split(scores, ends), strict=False)))
+            del scores
+            passes += 1
+            bar.set_postfix(finished=f"{len(results)}/{len(searches)} folds", refresh=False)
+            bar.update()
+    return [results[index] for index in range(len(searches))], passes
+
+
+def search_path(
+    working: WorkingSet, path: Sequence[Sparsity], checked: Sequence[int]
+) -> Search[list[Model]]:
+    """A model for each of the nested constraints in ``path``, each grown from the one before.
+
+    Those at the positions ``checked`` end as fixed points of IHT on the whole matrix.
+    """
+    null = working.null_fit()
+    if path[-1].size > 0:
+        yield from _scout(working, null, path[-1])
+    models: list[Model] = []
+    stale = set(range(len(path)))
+    while stale:
+        probes = {
+            position: _probe(working, fit)
+            for position, fit in _sweep(working, null, path, models, stale)
+            if position in checked and path[position].size > 0
+        }
+        if not probes:
+            break
+        scores = yield np.concatenate([probe.residuals for probe in probes.values()])
+        stale, admissions, runners_up = set(), [], []
+        for position, z in zip(probes, np.split(scores, len(probes)), strict=True):
+            magnitudes = _magnitudes(working, z)
+            entrants = _entrants(working, probes[position], magnitudes, path[position])
+            if len(entrants):
+                stale.add(position)
+                admissions.append(entrants)
+                runners_up.append(magnitudes)
+        if stale:
+            admissions.append(_shortlist(working, np.max(runners_up, axis=0), path[-1]))
+            working.admit(np.concatenate(admissions))
+        scores = z = runners_up = None
+    return models
+
+
+def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:
+    """Gather the SNPs that matter with a rough fit of the largest model: one column per pass."""
+    settled = False
+    while not settled:
+        probe = _probe(working, fit)
+        magnitudes = _magnitudes(working, (yield probe.residuals))
+        shortlist = _shortlist(working, magnitudes, sparsity)
+        if len(shortlist) == 0:
+            return
+        working.admit(shortlist)
+        before, fit = fit, working.improve(fit, sparsity, exchange=False)
+        gain = fit.model.loglik - before.model.loglik
+        # Proxies of a few strong SNPs can fill the shortlist and hide the rest.
+        crowded = len(probe.effects) == 0 or magnitudes[shortlist].min() > probe.effects.min()
+        settled = gain == 0 or not (crowded or gain > SETTLED * working.likelihood.n_training)
+        settled |= working.admitted.all()
+
+
+def _sweep(
+    working: WorkingSet, null: Fit, path: Sequence[Sparsity], models: list[Model], stale: set[int]
+) -> Iterator[tuple[int, Fit]]:
+    """Refit the stale ``models`` in place, and those after one that changed; yield the changes."""
+    grown: Fit | None = None if models else null
+    for position, sparsity in enumerate(path):
+        fits = [] if grown is None else [working.improve(grown, sparsity)]
+        if position == len(models):
+            models.append(fits[0].model)
+            yield position, (grown := fits[0])
+            continue
+        if position in stale:
+            fits.append(working.improve(working.likelihood.resume(models[position]), sparsity))
+        grown = max(fits, key=lambda fit: fit.model.loglik, default=None)
+        if grown is None or grown.model.loglik < models[position].loglik + LEAST_GAIN:
+            grown = None
+        else:
+            models[position] = grown.model
+            yield position, grown
+
+
+def _probe(working: WorkingSet, fit: Fit) -> Probe:
+    residuals = (fit.residuals * fit.unit_errors[:, None]).astype(np.float32)
+    return Probe(residuals, *working.effects(fit))
+
+
+def _magnitudes(working: WorkingSet, z: np.ndarray) -> np.ndarray:
+    """(p,) the effect that a gradient step would give each SNP that has none."""
+    best = np.abs(z).max(axis=0)
+    return best * working.priorities * (best > LEAST_Z)
+
+
+def _shortlist(working: WorkingSet, magnitudes: np.ndarray, sparsity: Sparsity) -> np.ndarray:
+    count = max(SHORTLIST, sparsity.size, len(magnitudes) // 1000)
+    return sparsity.shortlist(magnitudes * ~working.admitted, np.arange(len(magnitudes)), count)
+
+
+def _entrants(
+    working: WorkingSet, probe: Probe, magnitudes: np.ndarray, sparsity: Sparsity
+) -> np.ndarray:
+    """The SNPs outside the working set that a step on the whole matrix would select."""
+    snps = np.concatenate([working.snp_of[probe.features], np.arange(len(magnitudes))])
+    chosen = sparsity.project(np.concatenate([probe.effects, SCAN_MARGIN * magnitudes]), snps)
+    entrants = snps[chosen[chosen >= len(probe.features)]]
+    return entrants[~working.admitted[entrants]]

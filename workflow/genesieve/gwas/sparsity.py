@@ -1,0 +1,99 @@
+"""The sets that IHT projects onto: at most k effects, or at most J groups of at most k_g each.
+
+Methods take non-negative magnitudes with the SNP that each belongs to, so the same constraint
+serves the whole matrix and a working set. A zero magnitude is never selected, and ties go to
+the earlier entry.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+
+def largest(magnitudes: np.ndarray, count: int) -> np.ndarray:
+    """Positions of the ``count`` largest positive entries, in increasing order."""
+    if count == 0:
+        return np.empty(0, np.intp)
+    cut = np.partition(magnitudes, -count)[-count] if count < len(magnitudes) else 0
+    chosen = (magnitudes >= cut if cut > 0 else magnitudes).nonzero()[0]
+    if len(chosen) > count:
+        tied = (magnitudes[chosen] == cut).nonzero()[0]
+        chosen = np.delete(chosen, tied[count - len(chosen) :])
+    return chosen
+
+
+@dataclass(frozen=True)
+class TopK:
+    """At most ``k`` non-zero effects."""
+
+    k: int
+
+    @property
+    def size(self) -> int:
+        return self.k
+
+    def project(self, magnitudes: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """Positions of the entries that the Euclidean projection keeps."""
+        return largest(magnitudes, self.k)
+
+    def shortlist(self, magnitudes: np.ndarray, snps: np.ndarray, count: int) -> np.ndarray:
+        """Positions of about ``count`` entries that come closest to being kept."""
+        return largest(magnitudes, count)
+
+    def exchangeable(self, inside: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """(len(inside), len(snps)): may that SNP take the place of this one of the model's?"""
+        return np.ones((len(inside), len(snps)), bool)
+
+    def capped(self, k: int) -> Sparsity:
+        return TopK(min(self.k, k))
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """At most ``max_groups`` groups, and at most ``capacities[g]`` effects in group g."""
+
+    groups: np.ndarray  # (p,) each SNP's group, numbered from 0
+    capacities: np.ndarray  # (groups,)
+    max_groups: int
+
+    @property
+    def k(self) -> int:
+        return int(self.capacities.max())
+
+    @cached_property
+    def size(self) -> int:
+        """The most effects that a model can hold."""
+        room = np.minimum(self.capacities, np.bincount(self.groups))
+        return int(room[largest(room, self.max_groups)].sum())
+
+    def project(self, magnitudes: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """Keep each group's largest entries, then the groups with the largest sums of squares."""
+        groups = self.groups[snps]
+        order = np.lexsort((-magnitudes, groups))
+        ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+        leaders = order[(ranks < self.capacities[groups[order]]) & (magnitudes[order] > 0)]
+        scores = np.bincount(groups[leaders], magnitudes[leaders] ** 2)
+        return np.sort(leaders[np.isin(groups[leaders], largest(scores, self.max_groups))])
+
+    def shortlist(self, magnitudes: np.ndarray, snps: np.ndarray, count: int) -> np.ndarray:
+        """The projection with several times the room, both within and between groups."""
+        factor = int(np.ceil(np.sqrt(count / max(self.size, 1))))
+        wider = Grouped(self.groups, self.capacities * factor, self.max_groups * factor)
+        return wider.project(magnitudes, snps)
+
+    def exchangeable(self, inside: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """A SNP may replace one of its own group, or any that leaves its group a place."""
+        held = np.bincount(self.groups[inside], minlength=len(self.capacities))
+        leaving, entering = self.groups[inside][:, None], self.groups[snps]
+        group_is_free = (held[leaving] == 1) | (np.count_nonzero(held) < self.max_groups)
+        has_room = held[entering] < self.capacities[entering]
+        return (leaving == entering) | has_room & ((held[entering] > 0) | group_is_free)
+
+    def capped(self, k: int) -> Sparsity:
+        return replace(self, capacities=np.minimum(self.capacities, k))
+
+
+Sparsity = TopK | Grouped
