@@ -21,11 +21,8 @@ from genesieve.gwas.inputs import (
 )
 from genesieve.gwas.likelihood import Likelihood, Model
 from genesieve.gwas.search import WorkingSet
-from genesieve.gwas.solver import run_together, search_path
+from genesieve.gwas.solver import finish, run_together, search_path
 from genesieve.gwas.sparsity import Sparsity
-from genesieve.gwas.threads import thread_map
-
-FINAL_TOLERANCE = 1e-12  # of log-likelihood
 
 
 class SparseRegression(RegressorMixin, BaseEstimator, ABC):
@@ -67,7 +64,7 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
     def _fit(self, inputs: Inputs, sparsity: Sparsity) -> None:
         everyone = np.ones(len(inputs.y), bool)
         (working,), (models,) = self._search(inputs, [everyone], sparsity, [sparsity.k])
-        self._keep(inputs, working, models[0])
+        self._keep(inputs, working, models[0], sparsity)
 
     def _cross_validate(
         self, inputs: Inputs, sparsity: Sparsity, path: Sequence[int], folds: np.ndarray
@@ -86,7 +83,7 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
         self.fold_supports_ = [
             _support(part, row[best]) for part, row in zip(parts, by_fold, strict=True)
         ]
-        self._keep(inputs, whole, models[best])
+        self._keep(inputs, whole, models[best], sparsity.capped(self.k_))
 
     def _search(
         self,
@@ -111,14 +108,11 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
         results, self.n_passes_ = run_together(searches, inputs.source, progress=self.progress)
         return workings, [[models[position] for position in wanted] for models in results]
 
-    def _keep(self, inputs: Inputs, working: WorkingSet, model: Model) -> None:
-        """Converge the chosen model, and store it on the caller's scales."""
+    def _keep(self, inputs: Inputs, working: WorkingSet, model: Model, sparsity: Sparsity) -> None:
+        """Finish the chosen model, and store it on the caller's scales."""
         likelihood, source, traits = working.likelihood, inputs.source, working.likelihood.traits
-
-        def converge(start: Model) -> Model:
-            return likelihood.maximise(likelihood.resume(start), tolerance=FINAL_TOLERANCE).model
-
-        (model,) = thread_map(converge, [model])
+        (model,), passes = run_together([finish(working, model, sparsity)], source)
+        self.n_passes_ += passes
         coef = np.zeros((likelihood.design.n_columns, traits))
         coef.flat[model.features] = model.coef
         first_snp = len(inputs.kept)

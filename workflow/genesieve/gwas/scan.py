@@ -21,7 +21,7 @@ from genesieve.gwas.threads import spans, thread_map
 LANES, BLOCK_SNPS = (32, 4) if binding.get_host_cpu_features().get("avx512bw") else (16, 3)
 BLOCK_RESIDUALS = BLOCK_SNPS
 # A 32-bit lane adds at most 8 * CHUNK_BYTES / LANES = 384 products, which cannot overflow it.
-CHUNK_BYTES, GENOTYPE_RANGE, RESIDUAL_RANGE = 768, 1023, 5000
+CHUNK_BYTES, GENOTYPE_RANGE, RESIDUAL_RANGE = 768, 1024, 5000
 PANEL = 24 * BLOCK_RESIDUALS  # residual vectors whose chunks share the level 2 cache
 TASK_SNPS, TASK_BYTES = 512, 2_000_000  # a thread's task has at least both
 
@@ -35,12 +35,13 @@ def scan(genotypes: Genotypes, residuals: np.ndarray) -> np.ndarray:
     vectors = _aligned_zeros(chunks, _round_up(len(stored), BLOCK_RESIDUALS), 4 * chunk_bytes)
     units = np.empty(len(stored))
     _quantise(stored, vectors, units)
+    sums = vectors.sum(axis=(0, 2))[: len(units)] * units
     values, products = genotypes.values, np.empty((len(stored), genotypes.n_snps), np.float32)
 
     def multiply(snps: slice) -> None:
         tile = _aligned_zeros(BLOCK_SNPS, 4 * chunk_bytes)
         rows = genotypes.stored_rows(snps)
-        _multiply(rows, values[snps], vectors, units, tile, snps.start, products)
+        _multiply(rows, values[snps], vectors, units, sums, tile, snps.start, products)
 
     list(thread_map(multiply, spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes))))
     return products
@@ -78,19 +79,31 @@ def _quantise(residuals: np.ndarray, vectors: np.ndarray, units: np.ndarray) -> 
                     plane[i] = np.rint(source[4 * i + pair] * factor)
 
 
+@intrinsic
+def _has_bit(typing_context: Any, byte: Any, position: Any) -> Any:
+    """A bit test that stays 8 bits wide; numba's own would vectorise in 64-bit lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.trunc(builder.lshr(*args), ir.IntType(1))
+
+    return types.boolean(types.uint8, types.uint8), generate
+
+
 @kernel
 def _decode(row: np.ndarray, values: np.ndarray, out: np.ndarray) -> float:
-    """Decode a chunk in the order of `_quantise`, as multiples of the unit that is returned."""
-    unit = max(abs(values[0]), abs(values[1]), abs(values[2]), 1e-30) / GENOTYPE_RANGE
-    zero, one = np.int16(round(values[0] / unit)), np.int16(round(values[1] / unit))
-    two, missing = np.int16(round(values[2] / unit)), np.int16(0)
-    for pair in range(4):
-        plane = out[pair * len(out) // 4 :]
-        low, high = np.uint8(1 << 2 * pair), np.uint8(2 << 2 * pair)
-        for i in range(len(row)):
-            carrier = two if row[i] & low else one
-            other = missing if row[i] & low else zero
-            plane[i] = carrier if row[i] & high else other
+    """Decode a chunk in the order of `_quantise`, as multiples of the unit that is returned.
+
+    Entries are measured from that for 0 copies, so only an imputed call is rounded.
+    """
+    unit = (values[2] - values[0]) / GENOTYPE_RANGE
+    one, missing = round((values[1] - values[0]) / unit), round(-values[0] / unit)
+    width = len(out) // 4
+    for i in range(len(row)):
+        for pair in range(4):
+            low, high = _has_bit(row[i], 2 * pair), _has_bit(row[i], 2 * pair + 1)
+            carrier = np.int16(GENOTYPE_RANGE) if low else np.int16(one)
+            other = np.int16(missing) if low else np.int16(0)
+            out[np.uintp(pair * width + i)] = carrier if high else other
     return unit
 
 
@@ -148,6 +161,7 @@ def _multiply(
     values: np.ndarray,
     vectors: np.ndarray,
     units: np.ndarray,
+    sums: np.ndarray,
     tile: np.ndarray,
     first_snp: int,
     products: np.ndarray,
@@ -155,7 +169,10 @@ def _multiply(
     """Fill the columns of ``products`` from ``first_snp`` on, one for each of the packed rows."""
     chunk_bytes = vectors.shape[2] // 4
     block, snp_units = np.empty((BLOCK_SNPS, BLOCK_RESIDUALS), np.float32), np.empty(BLOCK_SNPS)
-    products[:, first_snp : first_snp + len(rows)] = 0
+    for m in range(len(units)):
+        target = products[m, first_snp:]
+        for snp in range(len(rows)):
+            target[snp] = values[snp, 0] * sums[m]
     for panel in range(0, len(units), PANEL):
         for chunk in range(len(vectors)):
             for snp in range(0, len(rows), BLOCK_SNPS):

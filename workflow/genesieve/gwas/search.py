@@ -17,6 +17,8 @@ from genesieve.gwas.sparsity import Sparsity
 STEP_HALVINGS = 3
 LEAST_GAIN = 10 * TOLERANCE
 LEAST_Z = np.sqrt(2 * LEAST_GAIN)
+DETOURS = 6
+BANNED = 1e-100  # the priority of a banned feature
 RUNNERS_UP = 2  # exchanges tried after the most promising one fails
 
 Move = tuple[np.ndarray, np.ndarray]  # a mask of the features that stay, and those that enter
@@ -75,6 +77,31 @@ class WorkingSet:
                     break
             else:
                 return fit
+
+    def escape(self, fit: Fit, sparsity: Sparsity) -> Fit:
+        """Look for a better local optimum: ban the weakest SNPs or groups one after another."""
+        best, priorities = fit, self._priority_of
+        banned = priorities.copy()
+        for _ in range(DETOURS):
+            inside, effects = self.effects(fit)
+            if len(inside) == 0:
+                break
+            banned[sparsity.weakest(inside, effects, self.snp_of)] = BANNED
+            self._priority_of = banned
+            without = self.likelihood.move(fit, banned[fit.model.features] != BANNED, inside[:0])
+            fit = self.improve(self.likelihood.maximise(without), sparsity)
+            self._priority_of = priorities
+            found = self.improve(fit, sparsity)
+            if found.model.loglik > best.model.loglik + LEAST_GAIN and self._is_preferred(
+                found, best
+            ):
+                best = found
+        return best
+
+    def _is_preferred(self, new: Fit, old: Fit) -> bool:
+        """A detour may not trade prior weight for likelihood."""
+        new_weight, old_weight = (np.sort(self._priority_of[f.model.features]) for f in (new, old))
+        return new_weight.sum() >= old_weight.sum()
 
     def _moves(self, fit: Fit, sparsity: Sparsity, exchange: bool) -> Iterator[Move]:
         yield from self._threshold_steps(fit, sparsity)

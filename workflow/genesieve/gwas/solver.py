@@ -20,6 +20,7 @@ from genesieve.gwas.threads import thread_map
 SHORTLIST = 100  # SNPs admitted after a pass, at least
 SCAN_MARGIN = 1.01  # well above the rounding error of a scan
 SETTLED = 0.05  # log-likelihood per sample; a smaller gain leaves the residuals much as they were
+FINAL_TOLERANCE = 1e-12  # of log-likelihood
 SCORES_PER_PASS = 250_000_000  # 1 GB
 
 Result = TypeVar("Result")
@@ -100,6 +101,18 @@ def search_path(
             working.admit(np.concatenate(admissions))
         scores = z = runners_up = None
     return models
+
+
+def finish(working: WorkingSet, model: Model, sparsity: Sparsity) -> Search[Model]:
+    """Search harder around the model that will be reported, and converge it fully."""
+    checked = working.likelihood.resume(model)
+    fit = working.escape(checked, sparsity)
+    while fit is not checked:
+        checked, probe = fit, _probe(working, fit)
+        magnitudes = _magnitudes(working, (yield probe.residuals))
+        working.admit(_entrants(working, probe, magnitudes, sparsity))
+        fit = working.improve(fit, sparsity)
+    return working.likelihood.maximise(fit, tolerance=FINAL_TOLERANCE).model
 
 
 def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:

@@ -47,6 +47,10 @@ class TopK:
         """(len(inside), len(snps)): may that SNP take the place of this one of the model's?"""
         return np.ones((len(inside), len(snps)), bool)
 
+    def weakest(self, inside: np.ndarray, effects: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """The position of the smallest of the ``effects``, which are at positions ``inside``."""
+        return inside[np.argmin(effects)]
+
     def capped(self, k: int) -> Sparsity:
         return TopK(min(self.k, k))
 
@@ -91,6 +95,12 @@ class Grouped:
         group_is_free = (held[leaving] == 1) | (np.count_nonzero(held) < self.max_groups)
         has_room = held[entering] < self.capacities[entering]
         return (leaving == entering) | has_room & ((held[entering] > 0) | group_is_free)
+
+    def weakest(self, inside: np.ndarray, effects: np.ndarray, snps: np.ndarray) -> np.ndarray:
+        """The positions of all SNPs in the model's group with the smallest sum of squares."""
+        held, members = np.unique(self.groups[snps[inside]], return_inverse=True)
+        group = held[np.argmin(np.bincount(members, effects**2))]
+        return np.flatnonzero((self.groups[snps] == group) & (snps >= 0))
 
     def capped(self, k: int) -> Sparsity:
         return replace(self, capacities=np.minimum(self.capacities, k))
