@@ -1,0 +1,132 @@
+"""What Sushmita Roy's lecture on FUSE says, beside what a study measured."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from genesieve.alignment.plan import HEADLINES
+from genesieve.results import Claim
+
+# A difference counts once it is this large, relative to what it is compared with.
+NOTICEABLE = 0.05
+
+Tables = Mapping[str, pd.DataFrame]
+Finding = tuple[str, bool, str]  # what was measured, whether the claim holds, and by what rule
+
+
+class _UntestableError(Exception):
+    """The study lacks what the message names."""
+
+
+def judge_claims(tables: Tables) -> list[Claim]:
+    """Judge each claim by the study's tables, which are keyed by the stems of their files."""
+    checks: dict[str, Callable[[Tables], Finding]] = {
+        "The top 5% of NMTF scores cover 60% of the sequence pairs": _reconstructs,
+        "Reconstructed pairs have the most sequence-similar neighbours (20.4), then new pairs "
+        "(12.1), then lost pairs (8.6)": _neighbours,
+        "The new associations make functional sense": _new_pairs_agree,
+        "FUSE gives the most clusters that cover all species": _covers,
+        "FUSE gives more functionally consistent clusters than other aligners": _is_consistent,
+        "Fusing networks with sequence improves the alignment": _beats_controls,
+        "A one-to-one mapping misses gene duplications": _misses_paralogs,
+        "The hyper-parameters influence the result": _settings_matter,
+    }
+    claims = []
+    for claim, check in checks.items():
+        try:
+            measured, holds, rule = check(tables)
+            claims.append(Claim(claim, measured, "reproduced" if holds else "not reproduced", rule))
+        except _UntestableError as lack:
+            claims.append(Claim(claim, "", "not testable", f"needs {lack}"))
+    return claims
+
+
+def _table(tables: Tables, name: str, needs: str) -> pd.DataFrame:
+    if name not in tables or tables[name].empty:
+        raise _UntestableError(needs)
+    return tables[name]
+
+
+def _by_method(tables: Tables, column: str, needs: str, *methods: str) -> pd.Series:
+    metrics = tables["metrics"].set_index("method")
+    if column not in metrics or len(metrics) < 2 or not set(methods) <= set(metrics.index):
+        raise _UntestableError(needs)
+    return metrics[column]
+
+
+def _headline(metrics: pd.DataFrame) -> str:
+    return next(column for column in HEADLINES if column in metrics)
+
+
+def _listing(values: pd.Series, style: str = ",.0f") -> str:
+    return ", ".join(f"{name} {value:{style}}" for name, value in values.items())
+
+
+def _reconstructs(tables: Tables) -> Finding:
+    count = _table(tables, "association_classes", "fuse").set_index("pairs")["count"]
+    share = count["reconstructed"] / (count["reconstructed"] + count["lost"])
+    return f"{share:.0%} ({_listing(count)})", 0.5 <= share <= 0.7, "holds from 50% to 70%"
+
+
+def _neighbours(tables: Tables) -> Finding:
+    mean = _table(tables, "association_classes", "fuse").set_index("pairs")["similar_neighbours"]
+    if mean.isna().any():
+        raise _UntestableError("pairs of all three kinds")
+    ordered = mean["reconstructed"] > mean["new"] > mean["lost"]
+    return _listing(mean, ".3g"), ordered, "holds if the order is the same"
+
+
+def _new_pairs_agree(tables: Tables) -> Finding:
+    curves = _table(tables, "association_agreement", "fuse and annotations")
+    final = curves.groupby(["aspect", "pairs"])["share_agreeing"].last().unstack()
+    if "new" not in final:
+        raise _UntestableError("new associations between annotated proteins")
+    measured = "; ".join(
+        f"{aspect}: {row['new']:.1%} share a term, {row['chance']:.1%} by chance"
+        for aspect, row in final.iterrows()
+    )
+    holds = bool((final["new"] > (1 + NOTICEABLE) * final["chance"]).all())
+    return measured, holds, f"holds if above {1 + NOTICEABLE} times chance in each aspect"
+
+
+def _covers(tables: Tables) -> Finding:
+    count = _by_method(tables, "complete_clusters", "fuse and another method", "fuse")
+    holds = bool((count["fuse"] > count.drop(["fuse", "shuffled"], errors="ignore")).all())
+    rule = "holds if above all other aligners"
+    if count.get("shuffled", 0) >= (1 - NOTICEABLE) * count["fuse"] > 0:
+        rule += "; but shuffled scores do as well, so coverage says nothing of quality"
+    return _listing(count), holds, rule
+
+
+def _is_consistent(tables: Tables) -> Finding:
+    count = _by_method(tables, "bp_consistent", "fuse, another method and BP annotations", "fuse")
+    holds = bool((count["fuse"] > count.drop("fuse")).all())
+    return f"BP-consistent clusters: {_listing(count)}", holds, "holds if above all other methods"
+
+
+def _beats_controls(tables: Tables) -> Finding:
+    column, methods = _headline(tables["metrics"]), ["fuse", "sequence", "shuffled"]
+    value = _by_method(tables, column, "fuse, sequence and shuffled", *methods)[methods]
+    holds = value["fuse"] > (1 + NOTICEABLE) * value.drop("fuse").max()
+    rule = f"holds if {NOTICEABLE:.0%} above both sequence alone and shuffled NMTF scores"
+    return f"{HEADLINES[column]}: {_listing(value)}", holds, rule
+
+
+def _misses_paralogs(tables: Tables) -> Finding:
+    methods = ["fuse", "families"]
+    recall = _by_method(tables, "pair_recall", "fuse, families and the truth", *methods)[methods]
+    holds = recall["families"] > (1 + NOTICEABLE) * recall["fuse"]
+    rule = f"holds if the many-to-many method finds {NOTICEABLE:.0%} more"
+    return f"share of true pairs found: {_listing(recall, '.2f')}", holds, rule
+
+
+def _settings_matter(tables: Tables) -> Finding:
+    sweep = _table(tables, "sweep", "a sweep")
+    column = _headline(sweep)
+    ranges = sweep.groupby("setting", sort=False)[column].agg(["min", "max"])
+    measured = ", ".join(f"{name} {low:,} to {high:,}" for name, low, high in ranges.itertuples())
+    spread = sweep[column].max() - sweep[column].min()
+    noise = ranges.loc["seed", "max"] - ranges.loc["seed", "min"]
+    holds = spread > max(2 * noise, NOTICEABLE * sweep[column].max())
+    rule = f"holds if they move it by {NOTICEABLE:.0%}, and twice as far as a new seed does"
+    return f"{HEADLINES[column]}: {measured}", holds, rule

@@ -1,0 +1,114 @@
+"""A fitted tri-factorisation, and the associations between proteins that it predicts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from genesieve.alignment.storage import load_arrays, save_arrays
+
+SMALLEST_SCORE = 1e-5
+BLOCK_ROWS = 256
+# A score computed from its other end differs in the last bits, and must still pass its threshold.
+ROUNDING_SLACK = 1 - 1e-5
+
+
+@dataclass(frozen=True)
+class Factors:
+    """R_ij is approximated by G_i S_ij G_j'.
+
+    Attributes:
+        loadings: Each species' G_i, (n_i, r_i), non-negative.
+        links: All S_ij as one symmetric block matrix, whose diagonal blocks are zero.
+    """
+
+    loadings: list[np.ndarray]
+    links: np.ndarray
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        return [loadings.shape[1] for loadings in self.loadings]
+
+    def coclusters(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each protein's strongest factor, and that factor's share of its loadings."""
+        scaled = [part / np.linalg.norm(part, axis=0) for part in self.loadings]
+        strongest = [part.argmax(axis=1) for part in scaled]
+        shares = [part.max(axis=1) / part.sum(axis=1) for part in scaled]
+        return np.concatenate(strongest), np.concatenate(shares)
+
+    def shuffled(self, *, seed: int) -> Self:
+        """The control: the same scores, given to random proteins of the same species."""
+        generator = np.random.default_rng(seed)
+        return replace(self, loadings=[generator.permutation(part) for part in self.loadings])
+
+    def scores(self, species: int, others: list[int]) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield blocks of one species' rows, with their scores towards the proteins of `others`."""
+        edges = np.cumsum([0, *self.ranks])
+        rows = self.links[edges[species] : edges[species + 1]]
+        own = self.loadings[species]
+        with threadpool_limits(1, "blas"):  # the same bits on any number of threads
+            towards = np.hstack(
+                [rows[:, edges[j] : edges[j + 1]] @ self.loadings[j].T for j in others],
+                dtype=own.dtype,
+            )
+            for start in range(0, len(own), BLOCK_ROWS):
+                block = slice(start, start + BLOCK_ROWS)
+                yield block, own[block] @ towards
+
+    def save(self, path: str | Path) -> None:
+        loadings = {f"loadings_{i}": part for i, part in enumerate(self.loadings)}
+        save_arrays(path, links=self.links, **loadings)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        arrays = load_arrays(path)
+        links = arrays.pop("links")
+        return cls(list(arrays.values()), links)
+
+
+class Associations:
+    """The pairs that are among the `top` share of either protein's positive scores.
+
+    Only each protein's threshold is stored: the pairs are computed again when they are asked for.
+    """
+
+    def __init__(self, factors: Factors, *, top: float) -> None:
+        self.factors = factors
+        everyone = range(len(factors.loadings))
+        self.thresholds = [
+            np.concatenate(
+                [
+                    _thresholds(scores, top)
+                    for _, scores in factors.scores(i, [j for j in everyone if j != i])
+                ]
+            )
+            for i in everyone
+        ]
+
+    def towards_earlier(self, species: int) -> sparse.csr_array:
+        """The kept scores of a species' proteins (rows) with those of all species before it."""
+        theirs = np.concatenate(self.thresholds[:species])
+        blocks = []
+        for rows, scores in self.factors.scores(species, list(range(species))):
+            kept = np.flatnonzero(
+                scores >= np.minimum(self.thresholds[species][rows, None], theirs)
+            )
+            starts = np.searchsorted(kept, len(theirs) * np.arange(len(scores) + 1))
+            parts = (kept % len(theirs)).astype(np.int32), starts.astype(np.int32)
+            blocks.append(sparse.csr_array((scores.ravel()[kept], *parts), shape=scores.shape))
+        return sparse.vstack(blocks, format="csr")
+
+
+def _thresholds(scores: np.ndarray, top: float) -> np.ndarray:
+    thresholds = np.full(len(scores), np.inf, scores.dtype)
+    for row, values in enumerate(scores):
+        if positive := np.count_nonzero(values > SMALLEST_SCORE):
+            place = len(values) - max(1, int(top * positive + 0.5))
+            values.partition(place)
+            thresholds[row] = values[place] * ROUNDING_SLACK
+    return thresholds

@@ -1,0 +1,1 @@
+"""Read networks, sequence hits, annotations and groups as users have them."""

@@ -1,0 +1,78 @@
+"""Match the names that different databases and programs give to one protein."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from genesieve.errors import InputError
+
+UNKNOWN, AMBIGUOUS = -1, -2
+# Below this share of matching identifiers, two files use different kinds.
+FEW = 0.1
+
+_UNIPROT_FASTA = re.compile(r"(?:sp|tr)\|([^|]+)\|(.*)")
+_DATABASE_PREFIX = re.compile(
+    r"^(?:uniprotkb:|uniprot:|refseq:|ensembl:|entrez gene/locuslink:"
+    r"|(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\||\d+\.(?=[A-Z]))",  # the last: STRING's taxon
+    re.IGNORECASE,
+)
+# Only these carry a version or isoform: in F25B5.4 or YAL068W-A the ending is part of the name.
+_VERSIONED = re.compile(r"([ANWXY]P_\d+|ENS[A-Z]*\d+)\.\d+|([A-Z]\d(?:[A-Z\d]{3}\d){1,2})-\d+")
+
+
+def spellings(identifier: str) -> list[str]:
+    """The identifier, then its plainer forms: sp|P04637-2|P53_HUMAN is also P04637."""
+    fasta = _UNIPROT_FASTA.fullmatch(identifier)
+    bare = fasta[1] if fasta else _DATABASE_PREFIX.sub("", identifier).rstrip("|")
+    versioned = _VERSIONED.fullmatch(bare)
+    forms = [identifier, bare, versioned and (versioned[1] or versioned[2]), fasta and fasta[2]]
+    return list(dict.fromkeys(form for form in forms if form))
+
+
+class Directory:
+    """Finds proteins by name, exactly if it can and else by a plainer spelling."""
+
+    def __init__(self, proteins: Sequence[str] | np.ndarray, *, first: int = 0) -> None:
+        self.proteins = proteins
+        self._first = first
+        self._exact = _index(zip(proteins, range(first, first + len(proteins)), strict=True))
+
+    def find(self, identifiers: Iterable[str]) -> np.ndarray:
+        """Each identifier's protein number, or UNKNOWN, or AMBIGUOUS if several have that name."""
+        exact = self._exact
+        found = (exact[name] if name in exact else self._find_loosely(name) for name in identifiers)
+        return np.fromiter(found, np.int32)
+
+    def _find_loosely(self, identifier: str) -> int:
+        for form in spellings(identifier):
+            if (number := self._exact.get(form, self._plainer.get(form))) is not None:
+                return number
+        return UNKNOWN
+
+    @cached_property
+    def _plainer(self) -> dict[str, int]:
+        forms = _index(
+            (form, number)
+            for number, name in enumerate(self.proteins, self._first)
+            for form in spellings(name)[1:]
+        )
+        # An accession that a network has only as several isoforms names none of them.
+        return {form: number for form, number in forms.items() if number != AMBIGUOUS}
+
+
+def mismatch(what: str, **sides: Iterable[str]) -> InputError:
+    """The error for two inputs that name proteins differently, with examples from each."""
+    examples = "; ".join(
+        f"{side.replace('_', ' ')}: {', '.join(map(repr, sorted(names)[:4]))}"
+        for side, names in sides.items()
+    )
+    return InputError(f"{what}. Use the same kind of identifier in both. Examples from {examples}")
+
+
+def _index(entries: Iterable[tuple[str, int]]) -> dict[str, int]:
+    entries = list(entries)
+    repeats = Counter(name for name, _ in entries)
+    return {name: number if repeats[name] == 1 else AMBIGUOUS for name, number in entries}

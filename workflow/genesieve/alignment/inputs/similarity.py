@@ -1,0 +1,138 @@
+"""Sequence hits, from BLAST, DIAMOND or MMseqs2 tables or from three columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genesieve.alignment.inputs.sources import Source, distinct, load_table
+from genesieve.alignment.problem import STRONGEST_HIT
+from genesieve.errors import InputError
+from genesieve.tables import MISSING, Table, is_number
+
+_QUERY = ("qseqid", "qacc", "qaccver", "query", "query id", "query acc.ver")
+_SUBJECT = ("sseqid", "sacc", "saccver", "subject", "target", "subject id", "subject acc.ver")
+_EVALUE = ("evalue", "e-value", "e value", "e.value", "eval", "expect")
+_BITS = ("bitscore", "bit score", "bit-score", "bit.score", "bits")
+_WORDS = {"evalue": "E-values", "bitscore": "bit scores"}
+
+
+@dataclass(frozen=True)
+class HitTable:
+    """The rows of one file. `names[side][codes[side]]` are the identifiers of a column.
+
+    `scores` has "evalue" or "bitscore" or both, or "unknown" where the values leave it open.
+    """
+
+    path: str
+    species: tuple[str, str] | None
+    names: tuple[np.ndarray, np.ndarray]
+    codes: tuple[np.ndarray, np.ndarray]
+    scores: dict[str, np.ndarray]
+
+
+def read_hits(source: Source, label: str, species: tuple[str, str] | None) -> HitTable | None:
+    """Read a table of hits; one with no rows, a pair of species with no hit, gives None."""
+    try:
+        table = load_table(source, label, header=_names_columns)
+    except InputError as error:
+        if str(error).endswith(" no rows"):
+            return None
+        raise
+    if len(table.columns) < 3:
+        raise InputError(f"{table.path}: hits need three columns: two proteins and a score")
+    sides = table.find(*_QUERY), table.find(*_SUBJECT)
+    first, second = (distinct(table.cells(side)) for side in ((0, 1) if None in sides else sides))
+    names, codes = zip(first, second, strict=True)
+    return HitTable(table.path, species, names, codes, _scores(table))
+
+
+def choose_score(tables: list[HitTable], wanted: str) -> str:
+    """The kind of score to use. A mistake here would invert the ranking, so none is guessed."""
+    score = wanted
+    if wanted == "auto":
+        offers = [set(table.scores) for table in tables if "unknown" not in table.scores]
+        if not offers:
+            raise InputError(
+                f"{tables[0].path}: cannot tell whether the scores are E-values; "
+                "set score to evalue (smaller is better) or bitscore (larger is better)"
+            )
+        score = "evalue" if all("evalue" in offer for offer in offers) else "bitscore"
+    for table in tables:
+        if score not in table.scores and "unknown" not in table.scores:
+            ((kind, values),) = table.scores.items()
+            expected = "other files hold" if wanted == "auto" else f"score: {score} asks for"
+            raise InputError(
+                f"{table.path}: the scores, from {values.min():g} to {values.max():g}, "
+                f"are {_WORDS[kind]}, but {expected} {_WORDS[score]}"
+            )
+    return score
+
+
+def weigh(score: str, values: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    """Turn scores into weights, of which 1 is a very strong hit. `bits` is NaN where unknown."""
+    if score == "bitscore":
+        return values / np.quantile(values, 0.99, method="higher")
+    weights = -np.log10(np.maximum(values, 10.0**-STRONGEST_HIT)) / STRONGEST_HIT
+    # Close paralogs all have an E-value of zero; their bit scores still differ.
+    saturated = (values <= 10.0**-STRONGEST_HIT) & (bits > 0)
+    if saturated.any():
+        weights[saturated] = bits[saturated] / bits[saturated].min()
+    return weights
+
+
+def _names_columns(cells: list[str]) -> bool:
+    numbered = [cell for cell in cells if cell] == ["0", "1", "2"]  # as pandas names columns
+    return numbered or not any(
+        is_number(cell) or cell.lower() in MISSING - {""} for cell in cells[2:]
+    )
+
+
+def _scores(table: Table) -> dict[str, np.ndarray]:
+    named = {"evalue": table.find(*_EVALUE), "bitscore": table.find(*_BITS)}
+    scores = {kind: _values(table, column) for kind, column in named.items() if column is not None}
+    for kind, values in scores.items():
+        if _kind_of(values) not in (kind, "unknown"):
+            raise InputError(
+                f"{table.path}: column {table.names[named[kind] or 0]!r}, from {values.min():g} "
+                f"to {values.max():g}, does not hold {_WORDS[kind]}"
+            )
+    if scores:
+        return scores
+    if len(table.columns) == 3 or table.find("score") is not None:
+        values = _values(table, table.position("score", 2))
+        return {_kind_of(values): values}
+    return _unnamed_scores(table)
+
+
+def _unnamed_scores(table: Table) -> dict[str, np.ndarray]:
+    """BLAST's standard twelve columns, or a user's own choice of them that has the E-value."""
+    width = len(table.columns)
+    numeric = [column for column in range(2, width) if is_number(table.cells(column)[0].as_py())]
+    if numeric[:10] == list(range(2, 12)):
+        evalues, bits = _values(table, 10), _values(table, 11)
+        if _kind_of(evalues) != "bitscore" and _kind_of(bits) != "evalue":
+            return {"evalue": evalues, "bitscore": bits}
+    for column in numeric:
+        values = table.numbers(column)
+        if _kind_of(values) == "evalue" and (values % 1).any():  # gap counts are often all zero
+            return {"evalue": _values(table, column)}
+    raise InputError(
+        f"{table.path}: none of the {width} columns holds E-values; "
+        "add a header that names one evalue or bitscore"
+    )
+
+
+def _values(table: Table, column: int) -> np.ndarray:
+    values = table.numbers(column)
+    if (faulty := ~(values >= 0)).any():
+        row = int(faulty.argmax())
+        fault = "missing" if np.isnan(values[row]) else "negative"
+        raise InputError(f"{table.place(row, column)}: the score is {fault}")
+    return values
+
+
+def _kind_of(values: np.ndarray) -> str:
+    positive = values[values > 0]
+    if not positive.size or positive.min() < 1e-10 or np.median(positive) < 1e-3:
+        return "evalue"
+    return "bitscore" if np.median(positive) > 10 or positive.min() > 1 else "unknown"

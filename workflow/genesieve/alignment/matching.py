@@ -1,0 +1,115 @@
+"""Maximum-weight matching: exact for two sides, and by optimal steps for more."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from genesieve.accelerate import kernel
+from genesieve.alignment.clusters import membership, renumber
+
+
+def match_progressively(
+    spans: list[slice], links_to_earlier: Callable[[int], sparse.csr_array]
+) -> np.ndarray:
+    """FUSE's k-partite matching: add one species after another to the clusters so far.
+
+    `links_to_earlier(i)` gives the weights between species i (rows) and all proteins before it.
+    A cluster's weight towards a protein is the sum over its members.
+    """
+    labels = np.full(spans[-1].stop, -1)
+    labels[spans[0]] = np.arange(spans[0].stop)
+    for species, span in enumerate(spans[1:], start=1):
+        gains = links_to_earlier(species) @ membership(labels[: span.start])
+        labels = place_species(labels, span, gains)
+    return labels
+
+
+def place_species(labels: np.ndarray, span: slice, gains: sparse.csr_array) -> np.ndarray:
+    """Put the proteins of `span` in the clusters that gain most in total, at most one in each.
+
+    `gains` is (proteins of the span, clusters). Unmatched proteins open clusters of their own.
+    """
+    labels = labels.copy()
+    partner = max_weight_matching(gains)
+    labels[span] = np.where(partner >= 0, partner, gains.shape[1] + np.arange(len(partner)))
+    return renumber(labels)
+
+
+def max_weight_matching(weights: sparse.csr_array) -> np.ndarray:
+    """Each row's column, or -1, in a matching of the largest total weight.
+
+    SciPy's sparse solver wants full matchings and, to be sure to stop, integer weights; this is
+    the same shortest augmenting path method without either.
+    """
+    strongest_first = np.argsort(-weights.max(axis=1).toarray(), kind="stable")
+    return _augment(
+        weights.indptr.astype(np.int64),
+        weights.indices.astype(np.int32, copy=False),
+        weights.data.astype(np.float32, copy=False),
+        strongest_first,
+        weights.shape[1],
+    )
+
+
+@kernel
+def _augment(
+    starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, order: np.ndarray, width: int
+) -> np.ndarray:
+    """Add rows one at a time, each by Dijkstra's search over reduced costs.
+
+    Throughout, profit[row] + price[column] >= weight, with equality on matched pairs, and what
+    is unmatched has no profit or price: the dual solution that proves the matching optimal.
+    """
+    partner, owner = np.full(len(order), -1), np.full(width, -1)
+    profit, price = np.zeros(len(order)), np.zeros(width)
+    distance, reached_from = np.full(width, np.inf), np.full(width, -1)
+    final = np.zeros(width)
+    seen = np.full(width, -1)  # columns that were reached; the first `settled` are final
+    for source in order:
+        # A path ends at a free column, or at a row that gives up its match.
+        shortest, end_row, end_column = 0.0, source, -1
+        row, base, settled, count = source, 0.0, 0, 0
+        while True:
+            for entry in range(starts[row], starts[row + 1]):
+                column = columns[entry]
+                length = base + price[column] - weights[entry]
+                if length < shortest and length < distance[column]:
+                    if owner[column] < 0:
+                        shortest, end_row, end_column = length, row, column
+                        continue
+                    if distance[column] == np.inf:
+                        seen[count] = column
+                        count += 1
+                    distance[column], reached_from[column] = length, row
+            nearest, least = -1, shortest
+            for place in range(settled, count):
+                if distance[seen[place]] < least:
+                    nearest, least = place, distance[seen[place]]
+            if nearest < 0:
+                break
+            column = seen[nearest]
+            seen[nearest], seen[settled] = seen[settled], column
+            final[column], distance[column] = least, -np.inf  # rounding must not reopen it
+            settled += 1
+            row = owner[column]
+            base = least + profit[row]
+            if base < shortest:
+                shortest, end_row, end_column = base, row, -1
+
+        for place in range(count):
+            column = seen[place]
+            if place < settled:
+                price[column] += shortest - final[column]
+                profit[owner[column]] -= shortest - final[column]
+            distance[column] = np.inf
+        profit[source] = -shortest
+        row, column = end_row, end_column
+        while True:
+            vacated, partner[row] = partner[row], column
+            if column >= 0:
+                owner[column] = row
+            if row == source:
+                break
+            row, column = reached_from[vacated], vacated
+    return partner
