@@ -1,0 +1,15 @@
+"""Set the paper's claims beside what a comparison measured."""
+
+from genesieve.expression.claims import comparison_claims
+from genesieve.jobs import Job, run
+from genesieve.results import read_result, write_claims
+
+
+def main(job: Job) -> None:
+    tables = {name: read_result(path) for name, path in job.input.items() if name != "code"}
+    claims = comparison_claims(**tables, is_colon=job.params.dataset == "colon")
+    write_claims(claims, job.output.claims)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Score each method against the known truth."""
+
+from genesieve.expression.evaluate import read_truth, score_methods
+from genesieve.jobs import Job, run
+from genesieve.results import read_result, write_table
+
+
+def main(job: Job) -> None:
+    genes = read_result(job.input.genes, text=["gene"])
+    metrics, roc = score_methods(genes, read_truth(job.input.truth))
+    write_table(metrics, job.output.metrics)
+    write_table(roc, job.output.roc)
+
+
+if __name__ == "__main__":
+    run(main)

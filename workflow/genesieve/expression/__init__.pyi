@@ -1,0 +1,13 @@
+from .dataset import read_dataset as read_dataset
+from .design import Design as Design
+from .differential import fit_groups as fit_groups
+from .differential import moderated_t as moderated_t
+from .differential import sam_d as sam_d
+from .differential import student_t as student_t
+from .discordance import calibrate_discordance as calibrate_discordance
+from .kcca import KernelCCA as KernelCCA
+from .outliers import linear_influence as linear_influence
+from .outliers import pcout as pcout
+from .prepare import prepare_dataset as prepare_dataset
+from .shaving import shave_genes as shave_genes
+from .simulate import simulate_experiment as simulate_experiment

@@ -1,0 +1,1 @@
+"""Figures of expression studies, drawn from their saved tables."""

@@ -1,0 +1,67 @@
+"""Make samples comparable."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from genesieve.errors import InputError
+
+_FEWEST_REFERENCE_GENES = 10
+_PRIOR_COUNT = 2
+
+
+def median_offsets(logs: np.ndarray) -> np.ndarray:
+    """Return each sample's median log ratio to the genes' means, given (genes, samples) logs.
+
+    Changed genes pull a median their way, after which every unchanged gene differs between the
+    groups. So the median is taken again over the less variable half of the genes. NaN is missing.
+    """
+    seen = np.isfinite(logs).mean(axis=1)
+    ratios = np.ascontiguousarray(logs[seen >= min(1, np.median(seen[seen > 0]))].T)
+    ratios -= np.nanmean(ratios, axis=0)
+    offsets = _row_medians(ratios)
+    for _ in range(2):
+        variance = np.nanvar(ratios - offsets[:, None], axis=0)
+        offsets = _row_medians(ratios[:, variance <= np.median(variance)])
+    return offsets - offsets.mean()
+
+
+def _row_medians(ratios: np.ndarray) -> np.ndarray:
+    known = [row[~np.isnan(row)] for row in ratios]
+    if min(map(len, known)) < _FEWEST_REFERENCE_GENES:
+        raise InputError("A sample shares too few measured genes with the others to be normalised.")
+    return np.array([np.median(row) for row in known])
+
+
+def tmm_factors(counts: np.ndarray) -> np.ndarray:
+    """Return edgeR's trimmed-mean-of-M factors (Robinson and Oshlack 2010), one per sample."""
+    samples = np.ascontiguousarray(counts[counts.any(axis=1)].T)
+    quartiles = np.quantile(samples, 0.75, axis=1) / samples.sum(axis=1)
+    if np.median(quartiles) > 0:
+        reference = samples[np.argmin(np.abs(quartiles - quartiles.mean()))]
+    else:
+        reference = samples[np.argmax(np.sqrt(samples).sum(axis=1))]
+    logs = np.array([_trimmed_mean_log_ratio(sample, reference) for sample in samples])
+    return 2 ** (logs - logs.mean())
+
+
+def _trimmed_mean_log_ratio(sample: np.ndarray, reference: np.ndarray) -> float:
+    shared = (sample > 0) & (reference > 0)
+    a, b, a_total, b_total = sample[shared], reference[shared], sample.sum(), reference.sum()
+    ratio = np.log2((a / a_total) / (b / b_total))
+    abundance = (np.log2(a / a_total) + np.log2(b / b_total)) / 2
+    kept = _within_trim(ratio, 0.3) & _within_trim(abundance, 0.05)
+    if not kept.any():
+        return 0.0
+    variance = (a_total - a) / a_total / a + (b_total - b) / b_total / b
+    return float(np.average(ratio[kept], weights=1 / variance[kept]))
+
+
+def _within_trim(values: np.ndarray, share: float) -> np.ndarray:
+    rank, cut = rankdata(values), np.floor(len(values) * share)
+    return (rank >= cut + 1) & (rank <= len(values) - cut)
+
+
+def log_cpm(counts: np.ndarray, library_sizes: np.ndarray) -> np.ndarray:
+    """Return log2 counts per million as edgeR does, with a prior count scaled to each library."""
+    prior = _PRIOR_COUNT * library_sizes / library_sizes.mean()
+    return np.log2((counts + prior) / (library_sizes + 2 * prior) * 1e6)

@@ -1,0 +1,343 @@
+"""Gene shaving by kernel CCA.
+
+Needs: a genes-by-samples matrix and a sample sheet: the user's, shipped, downloaded or simulated.
+Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
+"""
+
+from genesieve.expression import plan as expression_plan
+
+
+rule simulate_expression:
+    """Simulate one experiment with known truth."""
+    input:
+        code=library("expression", "simulate_expression"),
+    output:
+        **expression_plan.data_in(expression_plan.SIMULATED),
+    log:
+        log_of("expression", "simulate_expression"),
+    benchmark:
+        benchmark_of("expression", "simulate_expression")
+    wildcard_constraints:
+        study=studies_where("expression", lambda study: study["simulate"] is not None),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(2000),
+        runtime=scaled(10),
+    params:
+        seed=SEED,
+        simulate=setting("expression", "simulate"),
+    script:
+        "../../scripts/expression/simulate_expression.py"
+
+
+rule convert_golden_spike:
+    """Turn the Golden Spike download into a matrix, a sample sheet and the truth."""
+    input:
+        archive="resources/downloads/golden_spike/choedata.rda",
+        code=library("expression", "convert_golden_spike"),
+    output:
+        **expression_plan.data_in(expression_plan.GOLDEN_SPIKE),
+    log:
+        "logs/expression/convert_golden_spike.log",
+    benchmark:
+        "logs/expression/convert_golden_spike.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(600),
+        runtime=scaled(5),
+    script:
+        "../../scripts/expression/convert_golden_spike.py"
+
+
+rule convert_string_links:
+    """Turn the STRING download into pairs of symbols."""
+    input:
+        archive="resources/downloads/string/pathfindR-sysdata.rda",
+        code=library("expression", "convert_string_links"),
+    output:
+        links=expression_plan.STRING_LINKS,
+    log:
+        "logs/expression/convert_string_links.log",
+    benchmark:
+        "logs/expression/convert_string_links.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(2000),
+        runtime=scaled(10),
+    script:
+        "../../scripts/expression/convert_string_links.py"
+
+
+rule annotate_colon_genes:
+    """Give the colon array's rows their accessions and symbols."""
+    input:
+        probes=expression_plan.COLON / "annotation.tsv",
+        symbols=expression_plan.COLON / "symbols.tsv",
+        accessions="resources/downloads/colon/accessions.csv",
+        code=library("expression", "annotate_colon_genes"),
+    output:
+        annotation=expression_plan.COLON_ANNOTATION,
+    log:
+        "logs/expression/annotate_colon_genes.log",
+    benchmark:
+        "logs/expression/annotate_colon_genes.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(600),
+        runtime=scaled(5),
+    script:
+        "../../scripts/expression/annotate_colon_genes.py"
+
+
+rule shave_genes:
+    """Normalise, fit kernel CCA, calibrate the gene list and run the comparators."""
+    input:
+        unpack(lambda w: expression_plan.data_files(study_of("expression", w))),
+        code=library("expression", "shave_genes"),
+    output:
+        selected=shown("expression", "selected.tsv", "selected_table"),
+        genes=shown("expression", "genes.tsv", "genes_table"),
+        dropped=result("expression", "dropped.tsv"),
+        heat_map=result("expression", "heat_map.tsv"),
+        summary=result("expression", "summary.tsv"),
+    log:
+        log_of("expression", "shave_genes"),
+    benchmark:
+        benchmark_of("expression", "shave_genes")
+    wildcard_constraints:
+        study=studies_where("expression", expression_plan.is_comparison),
+    priority: 10
+    conda:
+        ENVIRONMENT
+    threads: 4
+    resources:
+        mem_mb=scaled(1500, 30),
+        runtime=scaled(10, 0.05),
+    params:
+        seed=SEED,
+        pair_column=lambda w: expression_plan.pair_column(study_of("expression", w)),
+        columns=settings("expression", "gene_column", "sample_column", "group_column", "groups"),
+        scale=settings("expression", "log2", "counts", "normalise", "min_count", "max_missing"),
+        model=settings("expression", "kappa", "kernel", "degree", "loss", "tolerance", "max_rank"),
+        selection=settings("expression", "permutations", "fdr"),
+    script:
+        "../../scripts/expression/shave_genes.py"
+
+
+rule score_gene_lists:
+    """Score each method against the known truth."""
+    input:
+        genes=result("expression", "genes.tsv"),
+        truth=lambda w: expression_plan.truth_file(study_of("expression", w)),
+        code=library("expression", "score_gene_lists"),
+    output:
+        metrics=shown("expression", "metrics.tsv", "metrics_table"),
+        roc=result("expression", "roc.tsv"),
+    log:
+        log_of("expression", "score_gene_lists"),
+    benchmark:
+        benchmark_of("expression", "score_gene_lists")
+    wildcard_constraints:
+        study=studies_where("expression", expression_plan.truth_file),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(600, 10),
+        runtime=scaled(5),
+    script:
+        "../../scripts/expression/score_gene_lists.py"
+
+
+rule describe_gene_network:
+    """Count the links within each list, against the genome and against the measured genes."""
+    input:
+        unpack(lambda w: expression_plan.network_files(study_of("expression", w))),
+        genes=result("expression", "genes.tsv"),
+        code=library("expression", "describe_gene_network"),
+    output:
+        statistics=shown("expression", "network.tsv", "network_table"),
+        edges=result("expression", "network_edges.tsv"),
+    log:
+        log_of("expression", "describe_gene_network"),
+    benchmark:
+        benchmark_of("expression", "describe_gene_network")
+    wildcard_constraints:
+        study=studies_where("expression", expression_plan.network_files),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 50, 16000),
+        runtime=scaled(10),
+    params:
+        seed=SEED,
+        network=setting("expression", "network"),
+    script:
+        "../../scripts/expression/describe_gene_network.py"
+
+
+rule judge_gene_shaving:
+    """Set the paper's claims beside what the comparison measured."""
+    input:
+        unpack(lambda w: expression_plan.evidence(study_of("expression", w))),
+        code=library("expression", "judge_gene_shaving"),
+    output:
+        claims=result("expression", "claims.tsv"),
+    log:
+        log_of("expression", "judge_gene_shaving"),
+    benchmark:
+        benchmark_of("expression", "judge_gene_shaving")
+    wildcard_constraints:
+        study=studies_where("expression", expression_plan.is_comparison),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(600, 10),
+        runtime=scaled(5),
+    params:
+        dataset=setting("expression", "dataset"),
+    script:
+        "../../scripts/expression/judge_gene_shaving.py"
+
+
+rule simulate_shaving_study:
+    """Run the paper's simulation study."""
+    input:
+        code=library("expression", "simulate_shaving_study"),
+    output:
+        contest=shown("expression", "simulated_contest.tsv", "simulated_contest_table"),
+        metrics=shown("expression", "simulated_metrics.tsv", "simulated_metrics_table"),
+        runs=result("expression", "simulated_runs.tsv"),
+        roc=result("expression", "simulated_roc.tsv"),
+        summary=result("expression", "summary.tsv"),
+        claims=result("expression", "claims.tsv"),
+    log:
+        log_of("expression", "simulate_shaving_study"),
+    benchmark:
+        benchmark_of("expression", "simulate_shaving_study")
+    wildcard_constraints:
+        study=studies_where("expression", lambda study: not expression_plan.is_comparison(study)),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=scaled(3000),
+        runtime=scaled(30),
+    params:
+        seed=SEED,
+        grid=setting("expression", "simulation_study"),
+    script:
+        "../../scripts/expression/simulate_shaving_study.py"
+
+
+rule plot_gene_lists:
+    """Draw the lists, their heat map, the influence plots and the Venn diagram."""
+    input:
+        genes=result("expression", "genes.tsv"),
+        heat_map=result("expression", "heat_map.tsv"),
+        summary=result("expression", "summary.tsv"),
+        code=library("expression", "plot_gene_lists"),
+    output:
+        selection=figure("expression", "selection"),
+        heat_map=figure("expression", "heat_map"),
+        influence=figure("expression", "influence"),
+        venn=figure("expression", "venn"),
+    log:
+        log_of("expression", "plot_gene_lists"),
+    benchmark:
+        benchmark_of("expression", "plot_gene_lists")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(800, 10),
+        runtime=scaled(5),
+    params:
+        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+    script:
+        "../../scripts/expression/plot_gene_lists.py"
+
+
+rule plot_gene_roc:
+    """Draw each method's ROC curve."""
+    input:
+        roc=result("expression", "roc.tsv"),
+        metrics=result("expression", "metrics.tsv"),
+        code=library("expression", "plot_gene_roc"),
+    output:
+        roc=figure("expression", "roc"),
+    log:
+        log_of("expression", "plot_gene_roc"),
+    benchmark:
+        benchmark_of("expression", "plot_gene_roc")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(600),
+        runtime=scaled(5),
+    params:
+        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+    script:
+        "../../scripts/expression/plot_gene_roc.py"
+
+
+rule plot_gene_network:
+    """Draw the links among the listed genes."""
+    input:
+        statistics=result("expression", "network.tsv"),
+        edges=result("expression", "network_edges.tsv"),
+        code=library("expression", "plot_gene_network"),
+    output:
+        network=figure("expression", "network"),
+    log:
+        log_of("expression", "plot_gene_network"),
+    benchmark:
+        benchmark_of("expression", "plot_gene_network")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(800, 20),
+        runtime=scaled(5),
+    params:
+        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+    script:
+        "../../scripts/expression/plot_gene_network.py"
+
+
+rule plot_shaving_study:
+    """Draw the simulation study's contest, ROC curves and box plots."""
+    input:
+        contest=result("expression", "simulated_contest.tsv"),
+        roc=result("expression", "simulated_roc.tsv"),
+        runs=result("expression", "simulated_runs.tsv"),
+        code=library("expression", "plot_shaving_study"),
+    output:
+        contest=figure("expression", "simulated_contest"),
+        roc=figure("expression", "simulated_roc"),
+        auc=figure("expression", "simulated_auc"),
+    log:
+        log_of("expression", "plot_shaving_study"),
+    benchmark:
+        benchmark_of("expression", "plot_shaving_study")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(800),
+        runtime=scaled(5),
+    params:
+        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+    script:
+        "../../scripts/expression/plot_shaving_study.py"
