@@ -39,14 +39,14 @@ def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Men
         found = {(mention.end, mention.name) for mention in mentions}
         mentions += [
             mention
-            for mention in _scan(_capitalise_ascii(text), known)
+            for mention in _scan(capitalise_ascii(text), known)
             if mention.name in known and (mention.end, mention.name) not in found
         ]
         mentions.sort()
     return mentions
 
 
-def _capitalise_ascii(text: str) -> str:
+def capitalise_ascii(text: str) -> str:
     """Unlike `str.upper`, this keeps every offset: that turns one ligature into two letters."""
     return text.encode(errors="surrogatepass").upper().decode(errors="surrogatepass")
 

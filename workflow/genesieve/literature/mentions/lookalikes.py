@@ -13,7 +13,7 @@ NOT_VARIANTS = frozenset(
 )
 
 _FIGURE_BEFORE = re.compile(
-    r"(?i:fig(?:ure)?s?|tables?|movies?|panels?)\.?\s?(?:S?[0-9]{1,2}[A-Z]?(?:,|;|,? and|–|-) ?)*\Z"
+    r"(?i:fig(?:ure)?s?|tables?|movies?|panels?)\.?\s?(?:S?[0-9]{1,2}[A-Z]?(?:,|;|,? and|\u2013|-) ?)*\Z"
 )
 _CALLED_A_VARIANT = re.compile(r"\)? (?:mutation|mutant|variant|substitution|polymorphism|allele)")
 # A symbol that a superscript was flattened on to. Short positions are mostly part of the symbol

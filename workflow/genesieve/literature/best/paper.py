@@ -1,0 +1,77 @@
+"""One document, indexed by sentence and by the variants that it mentions."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+
+from genesieve.literature.best.terms import fold, sentence_bounds, stems
+from genesieve.literature.mentions.finder import capitalise_ascii, find_variants
+from genesieve.literature.mentions.names import normalise_variant
+
+MAX_SENTENCES_PER_VARIANT = 40
+OPENING_LENGTH = 2500
+"""Characters: about a title and an abstract."""
+
+_RESIDUE = re.compile(r"([A-Z])([0-9]{1,5})(?![0-9])")
+_UNSPECIFIC = frozenset(stems(b"mutation mutant variant domain exon intron gene the and"))
+
+
+def residue_of(name: str) -> tuple[str, int] | None:
+    """The first residue that a protein variant changes: ``("V", 600)`` for ``V600E``."""
+    match = _RESIDUE.match(name)
+    return (match[1], int(match[2])) if match else None
+
+
+class Paper:
+    """A text and the table's variations that cite it.
+
+    Attributes
+    ----------
+    opening
+        The stems of the first words.
+    has_word_order
+        False for a sorted bag of words, which has no phrases or sentences.
+    offsets
+        Where each variant is mentioned, by normalised name.
+    """
+
+    def __init__(self, text: str, variations: Iterable[str]) -> None:
+        self.text = text
+        self.folded = fold(text)
+        self.word_counts = Counter(self.folded.split())
+        self.opening = stems(self.folded[:OPENING_LENGTH])
+        repeats = sum(first == second for first, second in pairwise(self.opening))
+        self.has_word_order = repeats <= 10 + len(self.opening) // 5
+        self.bounds = sentence_bounds(text) if self.has_word_order else [0]
+
+        known = {name for name in map(normalise_variant, variations) if name}
+        cased = capitalise_ascii(text) if text.islower() else text
+        self.offsets: dict[str, list[int]] = defaultdict(list)
+        for mention in find_variants(cased, known=known):
+            self.offsets[mention.name].append(mention.start)
+
+    def sentences_about(self, variation: str) -> list[int]:
+        """The first sentences that name the variant, or else hold a word of its description."""
+        if not self.has_word_order:
+            return []
+        offsets = self.offsets.get(normalise_variant(variation) or "") or self._keywords(variation)
+        numbers = {bisect_right(self.bounds, offset) - 1 for offset in offsets}
+        return sorted(numbers)[:MAX_SENTENCES_PER_VARIANT]
+
+    def stems_of(self, sentence: int) -> list[bytes]:
+        return stems(self.folded[self.bounds[sentence] : self.bounds[sentence + 1]])
+
+    def _keywords(self, variation: str) -> Iterator[int]:
+        for stem in set(stems(fold(variation))) - _UNSPECIFIC:
+            if len(stem) > 2 and not stem.isdigit():
+                yield from islice(self._words_starting(stem), MAX_SENTENCES_PER_VARIANT)
+
+    def _words_starting(self, stem: bytes) -> Iterator[int]:
+        offset = -1
+        while (offset := self.folded.find(stem, offset + 1)) >= 0:
+            after = self.folded[offset + len(stem) : offset + len(stem) + 1]
+            longer_number = stem[-1:].isdigit() and after.isdigit()  # R17 in R175H
+            if not longer_number and not self.folded[offset - 1 : offset].isalnum():
+                yield offset
