@@ -1,0 +1,12 @@
+"""Check a study's files without reading the genotypes."""
+
+from genesieve.gwas.checks import check_files
+from genesieve.jobs import Job, run
+
+
+def main(job: Job) -> None:
+    check_files(job.params.cohort, job.params.options)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,12 @@
+"""Convert one genotype file for memory mapping."""
+
+from genesieve.gwas.reading import convert_genotypes
+from genesieve.jobs import Job, run
+
+
+def main(job: Job) -> None:
+    convert_genotypes(job.input.source[0], job.output.folder)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Draw the cross-validation curve of one fit."""
+
+from genesieve.gwas.figures import cross_validation_figure
+from genesieve.gwas.gather import read_saved
+from genesieve.jobs import Job, run
+from genesieve.plotting import save_figure
+
+
+def main(job: Job) -> None:
+    title = f"{job.wildcards.study}, {job.params.title}"
+    figure = cross_validation_figure(read_saved(job.input.curve), title=title)
+    save_figure(figure, job.output.figure)
+
+
+if __name__ == "__main__":
+    run(main)

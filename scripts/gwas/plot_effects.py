@@ -1,0 +1,15 @@
+"""Draw estimated against true effects."""
+
+from genesieve.gwas.figures import effects_figure
+from genesieve.gwas.gather import compare_with_truth, read_saved
+from genesieve.jobs import Job, run
+from genesieve.plotting import save_figure
+
+
+def main(job: Job) -> None:
+    truth = compare_with_truth(read_saved(job.input.selected), read_saved(job.input.effects))
+    save_figure(effects_figure(truth, title=job.wildcards.study), job.output.figure)
+
+
+if __name__ == "__main__":
+    run(main)

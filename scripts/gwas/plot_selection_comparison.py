@@ -1,0 +1,15 @@
+"""Draw the true and false positives of a simulation experiment."""
+
+from genesieve.gwas.figures import comparison_figure
+from genesieve.gwas.gather import read_saved
+from genesieve.jobs import Job, run
+from genesieve.plotting import save_figure
+
+
+def main(job: Job) -> None:
+    figure = comparison_figure(read_saved(job.input.comparison), title=job.wildcards.study)
+    save_figure(figure, job.output.figure)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Draw a cohort's principal components and relatives."""
+
+from genesieve.gwas.figures import structure_figure
+from genesieve.gwas.gather import read_saved
+from genesieve.jobs import Job, run
+from genesieve.plotting import save_figure
+
+
+def main(job: Job) -> None:
+    samples, relatives = read_saved(job.input.samples), read_saved(job.input.relatives)
+    figure = structure_figure(samples[samples["used"]], relatives, title=job.wildcards.study)
+    save_figure(figure, job.output.figure)
+
+
+if __name__ == "__main__":
+    run(main)

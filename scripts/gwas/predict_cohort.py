@@ -1,0 +1,27 @@
+"""Score a new cohort."""
+
+from genesieve.gwas.cohort import open_tables
+from genesieve.gwas.prediction import predict_cohort
+from genesieve.gwas.reading import read_genotypes, reading_counts
+from genesieve.gwas.scores import ScoreModel
+from genesieve.jobs import Job, run
+from genesieve.results import write_summary, write_table
+
+
+def main(job: Job) -> None:
+    new, training = job.params.new, job.params.cohort
+    paths = [new["phenotypes"], new["covariate_file"]]
+    predictions, alleles, summary = predict_cohort(
+        [ScoreModel.load(path) for path in job.input.models],
+        read_genotypes(job.input.genotypes),
+        open_tables(job.input.genotypes, paths, training["minus_nine"]),
+        {trait["name"]: trait["column"] for trait in training["traits"]},
+    )
+    counts = reading_counts(job.input.genotypes)
+    write_table(predictions, job.output.predictions)
+    write_table(alleles, job.output.alleles)
+    write_summary(summary | {f"new_{item}": n for item, n in counts.items()}, job.output.summary)
+
+
+if __name__ == "__main__":
+    run(main)

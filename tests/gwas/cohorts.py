@@ -1,0 +1,67 @@
+"""Small simulated cohorts on disk, and plink2 to check against."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from bed_reader import to_bed
+
+
+def plink2(folder, *arguments, threads=1):
+    """Run plink2 in `folder`. Without it the test is skipped, except in CI."""
+    if not shutil.which("plink2"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("plink2 is not installed")
+    command = ["plink2", "--threads", str(threads), "--memory", "4000", *map(str, arguments)]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def read_report(path):
+    report = pd.read_csv(path, sep="\t", dtype={"IID": str, "#IID": str})
+    return report.rename(columns=lambda name: name.lstrip("#"))
+
+
+def random_dosages(n, p, *, seed, missing=0.0, low=0.05, high=0.95):
+    random = np.random.default_rng(seed)
+    dosages = random.binomial(2, random.uniform(low, high, p), (n, p)).astype(float)
+    dosages[random.random((n, p)) < missing] = np.nan
+    return dosages
+
+
+def two_populations(n, p, *, seed, fst=0.05):
+    """Dosages under the Balding-Nichols model, and each sample's population."""
+    random = np.random.default_rng(seed)
+    ancestral = random.uniform(0.2, 0.8, p)
+    scale = (1 - fst) / fst
+    frequencies = random.beta(ancestral * scale, (1 - ancestral) * scale, (2, p))
+    population = np.arange(n) % 2
+    return random.binomial(2, frequencies[population]).astype(float), population
+
+
+def write_bed(path, dosages, **columns):
+    """Write with bed-reader, independently of our code; dosages count .bim column 6."""
+    n, p = dosages.shape
+    properties = {
+        "fid": [f"f{i}" for i in range(n)],
+        "iid": [f"s{i}" for i in range(n)],
+        "sex": np.arange(n) // 2 % 2 + 1,
+        "chromosome": ["1"] * p,
+        "sid": [f"rs{j}" for j in range(p)],
+        "bp_position": 1000 * np.arange(1, p + 1),
+        "allele_1": ["A"] * p,
+        "allele_2": ["G"] * p,
+    }
+    to_bed(path, dosages, properties | columns, count_A1=False, num_threads=1)
+    return path
+
+
+def write_traits(path, **columns):
+    """A phenotype table for the samples of `write_bed`, in reverse order."""
+    table = pd.DataFrame(columns)
+    table.insert(0, "IID", [f"s{i}" for i in range(len(table))])
+    table.insert(0, "FID", [f"f{i}" for i in range(len(table))])
+    table[::-1].to_csv(path, sep="\t", index=False, na_rep="NA")
+    return path

@@ -1,0 +1,14 @@
+from .genotypes import Genotypes as Genotypes
+from .iht import IHT as IHT
+from .iht import IHTCV as IHTCV
+from .marginal import marginal_tests as marginal_tests
+from .multivariate import MultivariateIHT as MultivariateIHT
+from .multivariate import MultivariateIHTCV as MultivariateIHTCV
+from .reading import convert_genotypes as convert_genotypes
+from .reading import read_genotypes as read_genotypes
+from .relatedness import find_relatives as find_relatives
+from .scores import ScoreModel as ScoreModel
+from .simulate import simulate_genotypes as simulate_genotypes
+from .simulate import simulate_ld_genotypes as simulate_ld_genotypes
+from .simulate import simulate_trait as simulate_trait
+from .structure import principal_components as principal_components

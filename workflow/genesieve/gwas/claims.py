@@ -1,0 +1,62 @@
+"""What the MendelIHT tutorial says of one cohort, beside what a study measured."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from genesieve.results import Claim, Verdict
+
+NO_FALSE_POSITIVES = "Cross-validated IHT selects causal SNPs with no false positives"
+CLOSE_ESTIMATES = 0.1  # relative error of the vector of estimates
+
+
+def cohort_claims(curves: Mapping[str, pd.DataFrame], truth: pd.DataFrame | None) -> list[Claim]:
+    """`curves` has each fit's cross-validation table, and `truth` a simulation's effects."""
+    claims = [_model_size(name, curve) for name, curve in curves.items()]
+    if truth is None:
+        unknown = "the causal SNPs of a real trait are unknown"
+        return [*claims, Claim(NO_FALSE_POSITIVES, "", "not testable", unknown)]
+    return claims + _recovery(truth)
+
+
+def _model_size(name: str, curve: pd.DataFrame) -> Claim:
+    claim = f"Cross-validation finds a best model size ({name})"
+    if curve.empty:
+        return Claim(claim, "", "not testable", "k was given")
+    best, largest = curve.loc[curve["chosen"], "k"].item(), curve["k"].max()
+    measured = f"lowest held-out loss at k = {best}, of {curve['k'].min()} to {largest}"
+    if best == largest:
+        return Claim(claim, measured, "not testable", "the loss still falls; raise max_k")
+    return Claim(claim, measured, "reproduced", "larger models predict no better")
+
+
+def _recovery(truth: pd.DataFrame) -> list[Claim]:
+    causal, selected = truth["true_beta"] != 0, truth["beta"] != 0
+    found, missed = truth[causal & selected], truth[causal & ~selected]
+    n_false = int((selected & ~causal).sum())
+    counts = f"{len(found)} of {causal.sum()} causal SNPs and {n_false} others, on simulated data"
+    claims = [Claim(NO_FALSE_POSITIVES, counts, _verdict(len(found) > 0 and not n_false))]
+    if len(found):
+        error = np.linalg.norm(found["beta"] - found["true_beta"]) / np.linalg.norm(
+            found["true_beta"]
+        )
+        claims.append(
+            Claim(
+                "The selected SNPs' effects are estimated closely",
+                f"relative error {error:.1%}",
+                _verdict(error < CLOSE_ESTIMATES),
+                f"close is taken as under {CLOSE_ESTIMATES:.0%}",
+            )
+        )
+    if len(found) and len(missed):
+        largest, smallest = missed["true_beta"].abs().max(), found["true_beta"].abs().min()
+        measured = f"largest missed effect {largest:.2f}, smallest found {smallest:.2f}"
+        claims.append(
+            Claim("Only the smallest effects are missed", measured, _verdict(largest < smallest))
+        )
+    return claims
+
+
+def _verdict(holds: bool) -> Verdict:
+    return "reproduced" if holds else "not reproduced"

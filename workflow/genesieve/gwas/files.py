@@ -1,0 +1,70 @@
+"""Which files a genotype path stands for. Standard library only: the rules use it too."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from genesieve.errors import InputError
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+FORMATS = {
+    ".bed": "plink",
+    ".pgen": "pgen",
+    ".vcf": "vcf",
+    ".vcf.gz": "vcf",
+    ".vcf.bgz": "vcf",
+    ".bcf": "vcf",
+    ".bgen": "bgen",
+}
+
+
+def genotype_files(paths: Paths) -> list[Path]:
+    """Expand a path, a PLINK prefix, a pattern with `*`, or a list of those."""
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [file for path in listed for file in _expand(os.fspath(path))]
+
+
+def format_of(path: Path) -> str:
+    """The format that the file's name announces."""
+    for ending, name in FORMATS.items():
+        if path.name.lower().endswith(ending):
+            return name
+    cause = f"genotype files end in {', '.join(FORMATS)}" if path.exists() else "no such file"
+    raise InputError(f"{path}: {cause}")
+
+
+def with_companions(path: Path) -> list[Path]:
+    """The file, and those beside it that are read with it."""
+    sample = path.with_suffix(".sample")
+    companions = {
+        "plink": [path.with_suffix(".bim"), path.with_suffix(".fam")],
+        "pgen": [pvar_of(path), path.with_suffix(".psam")],
+        "vcf": [],
+        "bgen": [sample] if sample.is_file() else [],
+    }
+    return [path, *companions[format_of(path)]]
+
+
+def pvar_of(pgen: Path) -> Path:
+    """The variant file of a .pgen: compressed only if there is no plain one."""
+    plain, compressed = pgen.with_suffix(".pvar"), pgen.with_suffix(".pvar.zst")
+    return compressed if compressed.is_file() and not plain.is_file() else plain
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts chr2 before chr10."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def _expand(path: str) -> list[Path]:
+    if "*" in path:
+        pattern = "*".join(map(glob.escape, path.split("*")))
+        matches = sorted(glob.glob(pattern), key=natural_order)  # noqa: PTH207
+        if not matches:
+            raise InputError(f"{path}: no file matches")
+        return [Path(match) for match in matches]
+    filesets = [Path(path + ending) for ending in (".bed", ".pgen")]
+    return [next((file for file in filesets if file.is_file()), Path(path))]

@@ -1,0 +1,1 @@
+"""Genotype file formats, one module each."""

@@ -1,0 +1,81 @@
+"""What every format hands to the converter: samples, and variants with a dosage per sample."""
+
+import csv
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from genesieve.errors import InputError
+
+MALE, FEMALE, UNKNOWN_SEX = 1, 2, 0
+NO_FAMILY = "0"
+SEX_CODES = {"1": MALE, "m": MALE, "male": MALE, "2": FEMALE, "f": FEMALE, "female": FEMALE}
+
+
+class Variant(NamedTuple):
+    """One allele of a site: dosages count `effect_allele` against all the site's other alleles."""
+
+    chrom: str
+    snp: str
+    pos: int
+    other_allele: str
+    effect_allele: str
+    multiallelic: bool
+
+
+# Dosages run from 0 to 2, also for haploid calls; a missing one is negative or NaN.
+Record = tuple[Variant, NDArray[np.float32]]
+
+
+def variant_table(variants: pd.DataFrame | list[Variant]) -> pd.DataFrame:
+    """Tabulate variants, naming those without an id `chrom:pos:other:effect`."""
+    table = pd.DataFrame(variants, columns=list(Variant._fields)).astype({"pos": np.int64})
+    unnamed = table[table["snp"].isin([".", ""])]
+    parts = unnamed[["pos", "other_allele", "effect_allele"]].astype(str)
+    table.loc[unnamed.index, "snp"] = unnamed["chrom"].str.cat(parts, sep=":")
+    return table
+
+
+def sample_table(columns: pd.DataFrame) -> pd.DataFrame:
+    """Return `fid`, `iid` and `sex`, filling in what a format lacks, then any other columns."""
+    table = pd.DataFrame({"fid": NO_FAMILY, "iid": columns["iid"], "sex": ""}, dtype=object)
+    table[list(columns)] = columns
+    table["sex"] = sex_codes(table["sex"])
+    return table.reset_index(drop=True)
+
+
+def sex_codes(labels: pd.Series) -> NDArray[np.int8]:
+    """PLINK's codes for labels such as `1`, `F` or `male`."""
+    return labels.str.lower().map(SEX_CODES).fillna(UNKNOWN_SEX).to_numpy(np.int8)
+
+
+def existing(path: Path) -> Path:
+    """Return `path`, or say that it is not there."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    return path
+
+
+def read_fields(path: Path, *, skip_lines: int = 0) -> pd.DataFrame:
+    """Read a whitespace-separated companion file (.fam, .bim, .psam, .sample) as text."""
+    try:
+        fields = pd.read_csv(
+            existing(path),
+            sep=r"\s+",
+            header=None,
+            skiprows=skip_lines,
+            dtype=str,
+            na_filter=False,
+            quoting=csv.QUOTE_NONE,
+        )
+    except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: {str(error).strip()}") from error
+    short = np.flatnonzero(fields.iloc[:, -1] == "")
+    if short.size:
+        raise InputError(
+            f"{path}, row {short[0] + 1 + skip_lines}: fewer than {fields.shape[1]} fields"
+        )
+    return fields

@@ -1,0 +1,135 @@
+"""Statistics of pairs of SNPs, or of pairs of samples, by counting bits.
+
+A row of calls is held as three planes of bits: called, homozygous, and two copies. With calls
+centred to -1, 0 and 1, every sum over the calls that two rows share is then a population count,
+exact and 64 calls at a time.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import int64
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from genesieve.accelerate import kernel
+from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.threads import spans, thread_map
+
+Planes = NDArray[np.uint64]  # (rows, 3, words)
+CALLED, HOMOZYGOUS, TWO_COPIES = range(3)
+SCREENING_WORDS = 16
+
+
+def snp_planes(genotypes: Genotypes, snps: NDArray[np.intp]) -> Planes:
+    """One row per SNP in `snps`."""
+    size = 1 + 2**20 // genotypes.n_samples
+
+    def convert(block: slice) -> Planes:
+        return _planes(_codes(genotypes, snps[block]))
+
+    return np.concatenate(list(thread_map(convert, spans(len(snps), size))))
+
+
+def sample_planes(genotypes: Genotypes, snps: NDArray[np.intp]) -> Planes:
+    """One row per sample, over `snps`."""
+    blocks = spans(len(snps), 64)
+    planes = np.empty((genotypes.n_samples, 3, len(blocks)), np.uint64)
+    for word, block in enumerate(blocks):
+        planes[..., word] = _planes(_codes(genotypes, snps[block]).T)[..., 0]
+    return planes
+
+
+def evenly_spaced(length: int, limit: int) -> NDArray[np.intp]:
+    """At most `limit` indices, spread over `range(length)`."""
+    return np.arange(min(length, limit)) * length // min(length, limit)
+
+
+def _codes(genotypes: Genotypes, snps: NDArray[np.intp]) -> NDArray[np.uint8]:
+    """(snps, samples) codes of the .bed format, one per byte."""
+    quads = genotypes.packed(snps).astype("<u4")
+    spread = (quads | quads << 6 | quads << 12 | quads << 18) & 0x03030303
+    return spread.view(np.uint8)[:, : genotypes.n_samples]
+
+
+def _planes(codes: NDArray[np.uint8]) -> Planes:
+    padded = np.ones((len(codes), -(-codes.shape[1] // 64) * 64), np.uint8)  # 1 is a missing call
+    padded[:, : codes.shape[1]] = codes
+    low, high = (np.packbits(padded & bit, axis=1).view(np.uint64) for bit in (1, 2))
+    return np.stack([high | ~low, ~(low ^ high), low & high], axis=1)
+
+
+@intrinsic
+def _popcount(typing_context: Any, word: Any) -> Any:
+    return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def _correlation(planes: Planes, a: int, b: int) -> float:
+    n = xx = yy = x_up = y_up = both = opposite = 0
+    for w in range(planes.shape[2]):
+        homozygous = planes[a, HOMOZYGOUS, w] & planes[b, HOMOZYGOUS, w]
+        n += _popcount(planes[a, CALLED, w] & planes[b, CALLED, w])
+        xx += _popcount(planes[a, HOMOZYGOUS, w] & planes[b, CALLED, w])
+        yy += _popcount(planes[b, HOMOZYGOUS, w] & planes[a, CALLED, w])
+        x_up += _popcount(planes[a, TWO_COPIES, w] & planes[b, CALLED, w])
+        y_up += _popcount(planes[b, TWO_COPIES, w] & planes[a, CALLED, w])
+        both += _popcount(homozygous)
+        opposite += _popcount(homozygous & (planes[a, TWO_COPIES, w] ^ planes[b, TWO_COPIES, w]))
+    x, y, xy = 2 * x_up - xx, 2 * y_up - yy, both - 2 * opposite
+    return (n * xy - x * y) / np.sqrt(float(n * xx - x * x) * float(n * yy - y * y))
+
+
+@kernel
+def correlate(planes: Planes, row: int, others: NDArray[np.intp], out: NDArray[np.float64]) -> None:
+    """Correlate a row with some others over the calls each pair shares; NaN if one is constant."""
+    for i in range(len(others)):
+        out[i] = _correlation(planes, row, others[i])
+
+
+@kernel
+def prune(planes: Planes, max_r2: float, window: int, kept: NDArray[np.intp]) -> int:
+    """Keep each row not correlated with any of the last `window` kept; returns how many."""
+    n_kept = 0
+    for row in range(len(planes)):
+        independent = True
+        for back in range(min(window, n_kept)):
+            if _correlation(planes, row, kept[n_kept - 1 - back]) ** 2 > max_r2:
+                independent = False
+                break
+        if independent:
+            kept[n_kept] = row
+            n_kept += 1
+    return n_kept
+
+
+@kernel
+def kinships(
+    first: Planes, second: Planes, heterozygosity: float, floor: float, out: NDArray[np.float32]
+) -> None:
+    """KING-robust kinship (Manichaikul et al. 2010) of all pairs from `first` and `second`.
+
+    A positive `heterozygosity` replaces the samples' own, which inbred lines lack. A pair is given
+    up once the SNPs so far put it below `floor`, and keeps that rough value.
+    """
+    n_words = first.shape[2]
+    for a in range(len(first)):
+        for b in range(len(second)):
+            n = a_homozygous = b_homozygous = both = opposite = 0
+            start, stop = 0, min(SCREENING_WORDS, n_words)
+            while True:
+                for w in range(np.uint64(start), np.uint64(stop)):
+                    homozygous = first[a, HOMOZYGOUS, w] & second[b, HOMOZYGOUS, w]
+                    differ = first[a, TWO_COPIES, w] ^ second[b, TWO_COPIES, w]
+                    n += _popcount(first[a, CALLED, w] & second[b, CALLED, w])
+                    a_homozygous += _popcount(first[a, HOMOZYGOUS, w] & second[b, CALLED, w])
+                    b_homozygous += _popcount(second[b, HOMOZYGOUS, w] & first[a, CALLED, w])
+                    both += _popcount(homozygous)
+                    opposite += _popcount(homozygous & differ)
+                distance = a_homozygous + b_homozygous - 2 * both + 4 * opposite
+                fewer_heterozygous = n - max(a_homozygous, b_homozygous)
+                scale = n * heterozygosity if heterozygosity > 0 else float(fewer_heterozygous)
+                out[a, b] = 0.5 - distance / (4 * scale)
+                if stop == n_words or out[a, b] < floor:
+                    break
+                start, stop = stop, min(4 * stop, n_words)

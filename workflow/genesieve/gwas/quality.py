@@ -1,0 +1,64 @@
+"""Decide which SNPs and samples are fit for analysis, and count the others."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesieve.gwas.chromosomes import Y
+from genesieve.gwas.formats.records import MALE
+from genesieve.gwas.genotypes import Genotypes
+
+
+def allele_frequencies(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Frequency of the counted allele, from `Genotypes.counts`; 0 without any call."""
+    return counts[:, :3] @ (0, 1, 2) / np.maximum(2 * counts[:, :3].sum(axis=1), 1)
+
+
+def minor_allele_frequencies(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    # Counting the other allele, rather than 1 - f, keeps a frequency of exactly 0.01 at 0.01.
+    return np.minimum(allele_frequencies(counts), allele_frequencies(counts[:, 2::-1]))
+
+
+def missing_rates(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    return counts[:, 3] / np.maximum(counts.sum(axis=1), 1)
+
+
+def sample_missing_rates(genotypes: Genotypes) -> NDArray[np.float64]:
+    """Each sample's share of missing calls; reads only the SNPs that have any."""
+    incomplete = (genotypes.counts[:, 3] > 0).astype(np.float32)
+    n_missing = genotypes.dot(incomplete, values=np.array([0, 0, 0, 1]))
+    return n_missing.astype(np.float64) / max(genotypes.n_snps, 1)
+
+
+def filter_snps(
+    genotypes: Genotypes,
+    *,
+    kinds: NDArray[np.str_],
+    sex: NDArray[np.int8],
+    min_maf: float,
+    max_missing: float,
+) -> tuple[NDArray[np.bool_], dict[str, int]]:
+    """Which SNPs pass, and how many were left out for each reason (the first that applies).
+
+    `kinds` is each SNP's inheritance. Y is judged in males alone, and is left out where it is
+    called in the others too: there it would only stand for sex.
+    """
+    counts = genotypes.counts.copy()
+    on_y, male = kinds == Y, sex == MALE
+    called_in_others = np.zeros(len(counts), bool)
+    if on_y.any():
+        in_males = genotypes.subset(samples=male, snps=on_y).counts
+        in_others = counts[on_y] - in_males
+        called_in_others[on_y] = in_others[:, :3].sum(axis=1) > max_missing * (~male).sum()
+        counts[on_y] = in_males
+    reasons = {
+        "y_outside_known_males": on_y & (called_in_others | ~male.any()),
+        "missing_calls": missing_rates(counts) > max_missing,
+        "constant": (counts[:, :3] > 0).sum(axis=1) < 2,  # all heterozygous, too
+        "rare": minor_allele_frequencies(counts) < min_maf,
+    }
+    kept = np.ones(len(counts), bool)
+    left_out = {}
+    for reason, failing in reasons.items():
+        left_out[f"snps_left_out_{reason}"] = int((kept & failing).sum())
+        kept &= ~failing
+    return kept, left_out

@@ -1,0 +1,99 @@
+"""Find close relatives among all pairs of samples, and keep them in one cross-validation fold."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.special import ndtri
+from tqdm import tqdm
+
+from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.pairs import evenly_spaced, kinships, sample_planes
+from genesieve.gwas.threads import spans, thread_map
+
+SECOND_DEGREE, FIRST_DEGREE, DUPLICATE = 2**-3.5, 2**-2.5, 2**-1.5  # KING's lower bounds
+MAX_SNPS = 16_384
+MAX_RELATIVES = 50  # listed per sample, so that a breeding population needs no n² rows
+TILE = 256
+SCREENING_FLOOR = 0.03
+# The standard deviation of unrelated pairs' kinship is about this over sqrt(SNPs).
+KINSHIP_NOISE = 0.9
+
+
+def kinship_threshold(n_samples: int, n_snps: int) -> float:
+    """Second degree, or higher if so few SNPs would let an unrelated pair reach that by chance."""
+    chance = -ndtri(0.5 / n_samples**2) * KINSHIP_NOISE / np.sqrt(max(n_snps, 1))
+    return float(max(SECOND_DEGREE, chance))
+
+
+def find_relatives(genotypes: Genotypes, snps: NDArray[np.intp]) -> pd.DataFrame:
+    """Pairs above `kinship_threshold` on the independent `snps`, closest first.
+
+    Returns the sample indices `first` and `second`, and their KING-robust `kinship`, which
+    population structure does not inflate.
+    """
+    threshold = kinship_threshold(genotypes.n_samples, len(snps))
+    pairs = [np.empty((0, 3))]
+    if threshold < 0.5:
+        # Shuffled, so that the first SNPs, which screen the pairs, cover the whole genome.
+        snps = np.random.default_rng(0).permutation(snps[evenly_spaced(len(snps), MAX_SNPS)])
+        planes = sample_planes(genotypes, snps)
+        heterozygosity = _heterozygosity_if_inbred(genotypes.counts[snps])
+        strips = spans(genotypes.n_samples, TILE)
+        found = thread_map(lambda rows: _search(planes, rows, heterozygosity, threshold), strips)
+        pairs += tqdm(found, "relatives", len(strips), delay=5, mininterval=5)
+    table = pd.DataFrame(np.concatenate(pairs), columns=["first", "second", "kinship"])
+    table = table.astype({"first": np.intp, "second": np.intp})
+    return table.sort_values("kinship", ascending=False, kind="stable", ignore_index=True)
+
+
+def family_folds(
+    relatives: NDArray[np.intp], strata: NDArray[np.float64], *, folds: int, seed: int
+) -> NDArray[np.intp]:
+    """A fold per sample, with relatives together and each stratum (cases, say) spread evenly.
+
+    `relatives` is (pairs, 2), closest first. A relative in the training folds would reward SNPs
+    that merely identify the family. Families stop growing at a quarter of a fold.
+    """
+    n_samples = len(strata)
+    families = DisjointSet(np.unique(relatives).tolist())
+    for first, second in relatives.tolist():
+        if families.subset_size(first) + families.subset_size(second) <= n_samples / (4 * folds):
+            families.merge(first, second)
+    family = np.arange(n_samples)
+    for members in families.subsets():
+        family[list(members)] = min(members)
+
+    family = np.unique(family, return_inverse=True)[1]
+    sizes = np.bincount(family)
+    shuffled = np.random.default_rng(seed).random(len(sizes))
+    fold_of_family = np.empty(len(sizes), np.intp)
+    filled = [0] * folds
+    for next_family in np.lexsort((shuffled, np.bincount(family, strata), -sizes)):
+        fold_of_family[next_family] = emptiest = filled.index(min(filled))
+        filled[emptiest] += sizes[next_family]
+    return fold_of_family[family]
+
+
+def _heterozygosity_if_inbred(counts: NDArray[np.int64]) -> float:
+    """What stands in for heterozygosity in inbred lines: the calls' mean variance. Else 0."""
+    shares = counts[:, :3] / counts[:, :3].sum(axis=1, keepdims=True)
+    variance = (shares @ (0, 1, 4) - (shares @ (0, 1, 2)) ** 2).mean()
+    return float(variance) if shares[:, 1].mean() < variance / 2 else 0.0
+
+
+def _search(
+    planes: NDArray[np.uint64], rows: slice, heterozygosity: float, threshold: float
+) -> NDArray[np.float64]:
+    """(pairs, 3) earlier sample, later sample and kinship, for the later samples in `rows`."""
+    found = []
+    for columns in spans(rows.stop, TILE):
+        tile = np.empty((rows.stop - rows.start, columns.stop - columns.start), np.float32)
+        kinships(planes[rows], planes[columns], heterozygosity, SCREENING_FLOOR, tile)
+        later, earlier = np.nonzero(tile > threshold)
+        pairs = np.column_stack([earlier + columns.start, later + rows.start, tile[later, earlier]])
+        found.append(pairs[pairs[:, 0] < pairs[:, 1]])
+    pairs = np.concatenate(found)
+    pairs = pairs[np.lexsort((-pairs[:, 2], pairs[:, 1]))]
+    rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 1], pairs[:, 1])
+    return pairs[rank < MAX_RELATIVES]

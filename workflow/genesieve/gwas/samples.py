@@ -1,0 +1,87 @@
+"""Who is in a genotype file, and which row of a table belongs to whom."""
+
+import importlib
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from genesieve.errors import InputError
+from genesieve.gwas.files import format_of
+from genesieve.gwas.formats.records import NO_FAMILY, existing
+from genesieve.tables import Table
+
+MAX_SAMPLES = 2_000_000
+FAMILY_IDS = ("fid", "family id")
+SAMPLE_IDS = ("iid", "individual id", "sample id", "sampleid", "sample", "id", "eid", "id 2", "")
+
+
+def format_module(path: Path) -> ModuleType:
+    """The reader of a file; imported on demand, since each loads a compiled library."""
+    name = "stored" if path.is_dir() else format_of(existing(path))
+    return importlib.import_module(f"genesieve.gwas.formats.{name}")
+
+
+def read_samples(path: Path) -> pd.DataFrame:
+    """`fid`, `iid`, `sex` and any trait columns of a genotype file, without reading genotypes."""
+    samples = format_module(path).read_samples(path)
+    if len(samples) > MAX_SAMPLES:
+        raise InputError(f"{path}: {len(samples):,} samples; the limit is {MAX_SAMPLES:,}")
+    repeated = samples[samples.duplicated(["fid", "iid"])]
+    if len(repeated):
+        raise InputError(f"{path}: the sample {sample_keys(repeated)[0]!r} occurs more than once")
+    return samples
+
+
+def sample_keys(samples: pd.DataFrame) -> pd.Index:
+    """One key per sample, from both ids."""
+    return pd.Index(samples["fid"] + " " + samples["iid"])
+
+
+def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
+    """The row of `table` for each sample, or -1.
+
+    FID and IID must both agree where both sides have a real FID. Otherwise the IID decides, or
+    `FID_IID`, which is how PLINK names the samples of a VCF.
+    """
+    own = _ids(table)
+    pairs = [(sample_keys(own), sample_keys(samples))]
+    if not (_has_families(own) and _has_families(samples)):
+        pairs += [
+            (pd.Index(own["iid"]), pd.Index(samples["iid"])),
+            (pd.Index(own["fid"] + "_" + own["iid"]), pd.Index(samples["iid"])),
+            (pd.Index(own["iid"]), pd.Index(samples["fid"] + "_" + samples["iid"])),
+        ]
+    keys, wanted = max(pairs, key=lambda pair: pair[1].isin(pair[0]).sum())
+    shared = keys.isin(wanted)
+    if not shared.any():
+        raise InputError(
+            f"{table.path}: no samples in common with the genotypes. FID and IID are like "
+            f"{sample_keys(own)[0]!r} here, and like {sample_keys(samples)[0]!r} there."
+        )
+    if len(repeated := np.flatnonzero(keys.duplicated() & shared)):
+        raise InputError(f"{table.place(repeated[0])}: a second row for {keys[repeated[0]]!r}")
+    if len(unclear := wanted[wanted.duplicated() & wanted.isin(keys)]):
+        raise InputError(
+            f"{table.path}: several genotyped samples have the IID {unclear[0]!r}; add a FID column"
+        )
+    found = keys[shared].get_indexer(wanted)
+    return np.where(found < 0, -1, np.flatnonzero(shared)[found])
+
+
+def _ids(table: Table) -> pd.DataFrame:
+    if not table.has_header:
+        return pd.DataFrame({"fid": table.text(0), "iid": table.text(1)})
+    iid = table.find(*SAMPLE_IDS)
+    if iid is None:
+        raise InputError(f"{table.path}: no column of sample ids; name it IID")
+    fid = table.find(*FAMILY_IDS, *(["id 1"] if iid == table.find("id 2") else []))
+    return pd.DataFrame(
+        {"fid": NO_FAMILY if fid is None else table.text(fid), "iid": table.text(iid)}
+    )
+
+
+def _has_families(ids: pd.DataFrame) -> bool:
+    return not ((ids["fid"] == NO_FAMILY) | (ids["fid"] == ids["iid"])).all()
