@@ -1,0 +1,22 @@
+"""Count on Spark how often a gene's variants share a document, and test what that predicts."""
+
+from genesieve.jobs import Job, run
+from genesieve.literature.association import associate
+from genesieve.literature.cooccurrence import variant_pmi
+from genesieve.literature.corpus import Corpus
+from genesieve.literature.saved import read_saved
+from genesieve.literature.spark import spark_context
+from genesieve.results import write_table
+
+
+def main(job: Job) -> None:
+    cleaned, variants = Corpus.open(job.input.cleaned), read_saved(job.input.variants)
+    with spark_context(threads=job.threads, **job.params.spark) as context:
+        pairs, variants = variant_pmi(context, cleaned, variants, count=job.params.counted)
+    write_table(pairs, job.output.pairs)
+    write_table(variants, job.output.variants)
+    write_table(associate(pairs, variants, seed=job.params.seed), job.output.genes)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,21 @@
+"""Predict new variants' classes from a saved model, on Spark."""
+
+from genesieve.literature.best.model import BestClassifier
+
+from genesieve.jobs import Job, run
+from genesieve.literature.corpus import Corpus
+from genesieve.literature.prediction import predict_classes
+from genesieve.literature.spark import spark_context
+from genesieve.results import write_table
+
+
+def main(job: Job) -> None:
+    BestClassifier.load(job.input.model)  # refuses a wrong file before Spark starts
+    corpus = Corpus.open(job.input.corpus)
+    with spark_context(threads=job.threads, **job.params.spark) as context:
+        table = predict_classes(context, job.input.model, corpus, sentences=job.params.sentences)
+    write_table(table, job.output.predictions)
+
+
+if __name__ == "__main__":
+    run(main)

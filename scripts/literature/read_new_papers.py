@@ -1,0 +1,16 @@
+"""Check the variants to predict, and store each of their distinct texts once."""
+
+from genesieve.jobs import Job, run
+from genesieve.literature.sharding import write_corpus
+from genesieve.literature.sources import read_papers
+from genesieve.results import write_summary
+
+
+def main(job: Job) -> None:
+    papers = read_papers(dict(job.input.items()), labelled=False)
+    _, counts = write_corpus(papers, job.output.corpus)
+    write_summary(counts, job.output.counts)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,15 @@
+"""Gather a literature study's counts, and judge the article's claims."""
+
+from genesieve.jobs import Job, run
+from genesieve.literature.summary import summarise
+from genesieve.results import write_claims, write_summary
+
+
+def main(job: Job) -> None:
+    summary, claims = summarise(dict(job.input.items()))
+    write_summary(summary, job.output.summary)
+    write_claims(claims, job.output.claims)
+
+
+if __name__ == "__main__":
+    run(main)

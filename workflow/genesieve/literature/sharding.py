@@ -1,0 +1,103 @@
+"""Stream papers into a corpus, keeping one copy of each text and filling in missing ones."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from genesieve.errors import InputError
+from genesieve.literature.corpus import Corpus, shard_path, write_parquet
+from genesieve.literature.papers import Papers
+from genesieve.tables import MISSING
+
+SHARD_BYTES = 8 * 2**20
+SHARD_DOCUMENTS = 1000
+MAX_TEXT_BYTES = 50 * 2**20
+# Kaggle marks a missing text as "null". Many IDs with no line at all mean the wrong file.
+MAX_ABSENT_SHARE = 0.2
+
+
+def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, int]]:
+    """Write the corpus, and count what was read, filled and left out.
+
+    A row without text gets its gene and variation as its text, as in the article.
+    """
+    writer = _ShardWriter(Path(folder).absolute())
+    wanted = set(papers.rows["id"])
+    document_of: dict[str, int | None] = {}
+    unused = 0
+    for identifier, text in papers.texts:
+        if identifier in document_of:
+            raise InputError(f"{papers.source}: the ID {identifier!r} has two texts")
+        if identifier not in wanted:
+            unused += 1
+            continue
+        content = text.strip().encode()
+        if len(content) > MAX_TEXT_BYTES:
+            raise InputError(
+                f"{papers.source}: the text of ID {identifier!r} is over the limit of "
+                f"{MAX_TEXT_BYTES >> 20} MiB"
+            )
+        missing = len(content) < 10 and content.decode().lower() in MISSING
+        document_of[identifier] = None if missing else writer.add(content)
+    _check_texts_match_rows(papers, document_of)
+
+    rows = papers.rows.assign(document=papers.rows["id"].map(document_of).astype(float))
+    rows["filled"] = rows["document"].isna()
+    fillers = (rows["gene"] + " " + rows["variation"])[rows["filled"]]
+    rows.loc[rows["filled"], "document"] = [writer.add(text.encode()) for text in fillers]
+    writer.flush()
+
+    rows["document"] = rows["document"].astype(int)
+    rows["group"] = rows.get("group", rows["document"]).factorize()[0]
+    rows[["shard", "position"]] = np.array(writer.places)[rows["document"]]
+    corpus = Corpus(writer.folder, rows)
+    corpus.save_rows()
+    return corpus, {
+        "rows": len(rows),
+        **{f"rows left out: {reason}": count for reason, count in papers.left_out.items()},
+        "rows without text, filled": len(fillers),
+        "texts left out: no usable row": unused,
+        "distinct texts": len(writer.places),
+    }
+
+
+def _check_texts_match_rows(papers: Papers, found: dict[str, int | None]) -> None:
+    absent = [identifier for identifier in papers.rows["id"] if identifier not in found]
+    if len(absent) > MAX_ABSENT_SHARE * len(papers.rows):
+        raise InputError(
+            f"{papers.source}: lacks {len(absent)} of the variants' {len(papers.rows)} IDs, first "
+            f"{absent[0]!r}. Is it cut short, or the text of another table? Write "
+            f"'{absent[0]}||null' for a variant that has no text."
+        )
+
+
+class _ShardWriter:
+    """Holds one shard's texts at a time, and a digest of every text seen."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.places: list[tuple[int, int]] = []  # shard and position, by document
+        self._document_of: dict[bytes, int] = {}
+        self._texts: list[bytes] = []
+        self._bytes = 0
+        self._shard = 0
+
+    def add(self, text: bytes) -> int:
+        document = self._document_of.setdefault(hashlib.sha256(text).digest(), len(self.places))
+        if document == len(self.places):
+            self.places.append((self._shard, len(self._texts)))
+            self._texts.append(text)
+            self._bytes += len(text)
+            if self._bytes >= SHARD_BYTES or len(self._texts) >= SHARD_DOCUMENTS:
+                self.flush()
+        return document
+
+    def flush(self) -> None:
+        if self._texts:
+            documents = range(len(self.places) - len(self._texts), len(self.places))
+            table = pa.table({"document": documents, "text": pa.array(self._texts, pa.string())})
+            write_parquet(table, shard_path(self.folder, self._shard))
+            self._texts, self._bytes, self._shard = [], 0, self._shard + 1

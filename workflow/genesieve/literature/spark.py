@@ -1,0 +1,126 @@
+"""Start and stop Spark, locally or against a cluster, with the library sent to its executors."""
+
+import os
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyspark
+from pyspark import SparkConf, SparkContext
+
+from genesieve.literature.java import write_java_home
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+DRIVER_MEMORY = "2g"
+COMMON_SETTINGS = {
+    "spark.app.name": "genesieve",
+    "spark.driver.memory": DRIVER_MEMORY,
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # MLlib runs many small jobs on simple plans: planning and compiling them is the main cost.
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.broadcast.compress": "false",
+    # Each task has one core. One BLAS thread also fixes the order of sums.
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+    "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    "spark.executorEnv.MKL_NUM_THREADS": "1",
+}
+LOOPBACK = "127.0.0.1"
+# Halves the cost of a start, and slows only arithmetic that runs long in the JVM.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+@contextmanager
+def spark_context(
+    *,
+    threads: int = 1,
+    master: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    long_running: bool = False,
+) -> Iterator[SparkContext]:
+    """A Spark context that shares no port and no folder with any other.
+
+    `master` defaults to `local[threads]`, and `settings` override any made here. `long_running`
+    turns on Java's optimising compiler, which repays its cost only on large MLlib fits.
+    """
+    master = master or f"local[{threads}]"
+    with tempfile.TemporaryDirectory(prefix="genesieve-spark-") as name:
+        scratch = Path(name)
+        options = COMMON_SETTINGS | {"spark.master": master}
+        environment = {"JAVA_HOME": str(write_java_home(scratch / "java"))}
+        environment["SPARK_LAUNCHER_OPTS"] = QUICK_START
+        if master.startswith("local"):
+            options |= _local_settings(scratch, threads, long_running=long_running)
+            environment["SPARK_LOCAL_IP"] = LOOPBACK
+            environment["SPARK_HOME"] = str(_write_spark_home(scratch / "spark"))
+        options |= {key: _as_setting(value) for key, value in (settings or {}).items()}
+        environment["PYSPARK_PYTHON"] = options.get("spark.pyspark.python", sys.executable)
+
+        with (
+            _environment(environment),
+            SparkContext(conf=SparkConf().setAll(list(options.items()))) as context,
+        ):
+            context.addPyFile(str(_zip_library(scratch / "genesieve.zip")))
+            yield context
+
+
+def map_tasks(
+    context: SparkContext, function: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
+    """Run `function` on each item as a Spark task of its own; results keep the items' order."""
+    return context.parallelize(items, max(len(items), 1)).map(function).collect()
+
+
+def _local_settings(scratch: Path, threads: int, *, long_running: bool) -> dict[str, str]:
+    compiler = "-XX:+UseParallelGC" if long_running else QUICK_START
+    return {
+        "spark.driver.host": LOOPBACK,
+        "spark.driver.bindAddress": LOOPBACK,
+        "spark.local.dir": str(scratch),
+        # TCP delays each Python task by 40 ms, but a socket's path has a short limit.
+        "spark.python.unix.domain.socket.enabled": _as_setting(len(bytes(scratch)) < 60),
+        "spark.python.unix.domain.socket.dir": str(scratch),
+        "spark.driver.defaultJavaOptions": f"-XX:ActiveProcessorCount={threads} {compiler}",
+    }
+
+
+def _as_setting(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _write_spark_home(folder: Path) -> Path:
+    """Spark without its zipped copy of PySpark, which every worker would have to compile."""
+    folder.mkdir()
+    for part in ("bin", "jars"):
+        (folder / part).symlink_to(Path(pyspark.__file__).parent / part)
+    return folder
+
+
+def _zip_library(path: Path) -> Path:
+    package = Path(__file__).parents[1]
+    with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
+        for module in [*package.glob("*.py"), *package.glob("literature/**/*.py")]:
+            name = str(module.relative_to(package.parent))
+            # Lazy exports read a stub file from disk, which a zip cannot offer.
+            lazy = module.with_suffix(".pyi").exists()
+            archive.writestr(name, b"" if lazy else module.read_bytes())
+    return path
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = os.environ.copy()
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
