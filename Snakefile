@@ -1,4 +1,4 @@
-"""genesieve: genes and mutations from literature, expression, GWAS and network alignment."""
+# genesieve: genes and mutations from literature, expression, GWAS and network alignment.
 
 from snakemake.utils import min_version
 
@@ -7,20 +7,18 @@ min_version("9.27")
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/downloads.smk"
+include: "workflow/rules/literature.smk"
+include: "workflow/rules/expression.smk"
+include: "workflow/rules/gwas.smk"
+include: "workflow/rules/alignment.smk"
 include: "workflow/rules/report.smk"
 
 
-for analysis in ANALYSES:  # TEMPORARY
-    if (ROOT / f"workflow/rules/{analysis}.smk").exists():
-
-        include: f"workflow/rules/{analysis}.smk"
-
-
 rule all:
+    default_target: True
     """The configured studies."""
     input:
         [outputs_of(analysis, configured(analysis)) for analysis in ANALYSES],
-    default_target: True
 
 
 rule published:

@@ -10,3 +10,41 @@ mirror: null # a folder or URL with the public downloads by name, for nodes with
 spark:
   master: null # or spark://host:7077, yarn, ...; null runs Spark inside the job, on its threads
   settings: {} # Spark properties, such as {spark.executor.memory: 4g}
+
+literature:
+  # Simulated papers with known classes, and 20 new variants to predict from them.
+  simulated_papers:
+    simulate: {rows: 300, documents: 170, genes: 12, words: 200, predict: 20}
+    vocabulary: 500
+
+  # my_study:
+  #   variants: training_variants   # Kaggle's files, plain or zipped. Or instead of these two:
+  #   text: training_text           #   table: papers.csv, civic: evidence.tsv, or kaggle: true
+  #   pmi_genes: [BRCA1, CBL]       # all genes if left out
+  #   predict: {variants: test_variants, text: test_text}
+
+# Expression: the genes that differ between two groups of samples (docs/expression.md).
+expression:
+  colon:  # real: 2,000 genes in 22 normal and 40 tumour tissues (Alon et al. 1999)
+    dataset: colon
+  simulated:  # known truth, so every method is scored
+    simulate: {genes: 2000, samples: [12, 12], changed: 0.05}
+  # my_study:
+  #   matrix: expression.csv     # genes by samples: intensities, logs or read counts
+  #   samples: samples.csv       # one row per sample
+  #   group_column: group
+  #   groups: [normal, tumour]   # the reference group first
+  #   pair_column: patient       # only for paired samples
+  #   network: {links: 9606.protein.links.v12.0.txt.gz, info: 9606.protein.info.v12.0.txt.gz}
+
+alignment:
+  # Four simulated networks with known protein families.
+  simulated_networks:
+    simulate: {proteins: [600, 800, 1000, 1200]}
+    fuse: {max_iterations: 300}
+
+  # my_study:
+  #   networks: {human: BIOGRID-Homo_sapiens.tab3.txt, yeast: yeast_edges.tsv}
+  #   similarity: [human_yeast.blast.tsv]   # BLAST or DIAMOND tables, or protein, protein, score
+  #   annotations: {human: goa_human.gaf.gz, yeast: goa_yeast.gaf.gz}   # optional: only for judging
+  #   ontology: go-basic.obo

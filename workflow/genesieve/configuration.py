@@ -44,9 +44,6 @@ def load_settings(root: Path, given: Mapping[str, Any]) -> Settings:
     settings = _complete({**defaults, **given}, load_yaml(schemas / "config.schema.yaml"), [])
 
     for analysis in ANALYSES:
-        if not (root / "workflow" / "rules" / f"{analysis}.smk").exists():  # TEMPORARY
-            settings[analysis] = {}
-            continue
         studies = {_study_name(name): study for name, study in (settings[analysis] or {}).items()}
         studies |= load_yaml(root / "workflow" / "data" / "published" / f"{analysis}.yaml")
         schema = load_yaml(schemas / f"{analysis}.schema.yaml")

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, TextIO
 
 from threadpoolctl import threadpool_limits
 
@@ -27,10 +27,11 @@ class Job(Protocol):
 
 
 def run(main: Callable[[Job], None]) -> None:
-    """Call ``main`` with all output in the job's log, and errors on the terminal too."""
+    """Call ``main`` with all output in the job's log, and warnings and errors on the terminal too."""
     job: Job = sys.modules["__main__"].snakemake  # set by Snakemake's preamble to the script
     with os.fdopen(os.dup(2), "w") as terminal:
         _redirect_output(job.log[0])
+        _show_warnings(terminal, job)
         _limit_threads(job.threads)
         try:
             main(job)
@@ -58,6 +59,14 @@ def _redirect_output(path: str) -> None:
     logging.getLogger("genesieve").setLevel(logging.INFO)
     logging.getLogger("__main__").setLevel(logging.INFO)
     logging.captureWarnings(True)
+
+
+def _show_warnings(terminal: TextIO, job: Job) -> None:
+    handler = logging.StreamHandler(terminal)
+    handler.setLevel(logging.WARNING)
+    name = {"study": job.wildcards.get("study", job.rule)}
+    handler.setFormatter(logging.Formatter("genesieve: %(study)s: %(message)s", defaults=name))
+    logging.getLogger("genesieve").addHandler(handler)
 
 
 def _limit_threads(threads: int) -> None:

@@ -1,4 +1,4 @@
-"""The checked settings, and the names and resources that all rules share."""
+# The checked settings, and the names and resources that all rules share.
 
 import os
 import re
@@ -69,7 +69,9 @@ def configured(analysis):
 def finished(analysis):
     """The published studies whose tables are on disk."""
     return [
-        name for name in published(analysis) if all(map(os.path.exists, tables_of(analysis, [name])))
+        name
+        for name in published(analysis)
+        if all(map(os.path.exists, tables_of(analysis, [name])))
     ]
 
 

@@ -1,8 +1,7 @@
-"""Public data.
-
-Needs: workflow/data/downloads.yaml, and the network or a mirror.
-Makes: resources/downloads/<name>.
-"""
+# Public data.
+#
+# Needs: workflow/data/downloads.yaml, and the network or a mirror.
+# Makes: resources/downloads/<name>.
 
 DOWNLOADS = {
     f"{folder}/{name}": file

@@ -1,8 +1,7 @@
-"""What each study records about itself.
-
-Needs: a study's inputs and tables.
-Makes: results/<analysis>/<study>/provenance.json and study.html.
-"""
+# What each study records about itself.
+#
+# Needs: a study's inputs and tables.
+# Makes: results/<analysis>/<study>/provenance.json and study.html.
 
 
 report: "../report/workflow.rst"

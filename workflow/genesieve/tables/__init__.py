@@ -3,7 +3,16 @@
 from genesieve.tables.files import open_binary, open_text
 from genesieve.tables.layout import WHITESPACE
 from genesieve.tables.numbers import MISSING, is_number
-from genesieve.tables.reader import read_table
+from genesieve.tables.reader import EmptyTableError, read_table
 from genesieve.tables.table import Table
 
-__all__ = ["MISSING", "WHITESPACE", "Table", "is_number", "open_binary", "open_text", "read_table"]
+__all__ = [
+    "MISSING",
+    "WHITESPACE",
+    "EmptyTableError",
+    "Table",
+    "is_number",
+    "open_binary",
+    "open_text",
+    "read_table",
+]

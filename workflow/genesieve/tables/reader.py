@@ -15,6 +15,10 @@ from genesieve.tables.files import FilePath, read_text
 from genesieve.tables.table import Table
 
 
+class EmptyTableError(InputError):
+    """The file has no rows, which some callers accept."""
+
+
 def read_table(
     path: FilePath,
     *,
@@ -37,11 +41,11 @@ def read_table(
     text, separator = _load(path, separator)
     rows, width = layout.head(text, separator)
     if not rows:
-        raise InputError(f"{path}: the file has no rows")
+        raise EmptyTableError(f"{path}: the file has no rows")
     has_header = header(rows[0].cells) if callable(header) else header
     body = [row for row in rows[has_header:] if not row.is_comment]
     if not body:
-        raise InputError(f"{path}: the file has a header but no rows")
+        raise EmptyTableError(f"{path}: the file has a header but no rows")
 
     first_line = body[0].line
     try:
