@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.packed import CLASS_OF_CODE, combine_rows, gather_rows, multiply_rows
+from genesieve.gwas.packed import CLASS_OF_CODE, combine_rows, multiply_rows, weighted_gram
 from genesieve.gwas.scan import scan
 from genesieve.gwas.threads import spans, thread_map
-
-TILE_SAMPLES = 512
 
 
 class Design(NamedTuple):
@@ -44,13 +43,13 @@ class Design(NamedTuple):
 
     def dot(self, columns: np.ndarray, coef: np.ndarray) -> np.ndarray:
         """X[:, columns] @ coef."""
-        total = np.zeros(self.n_samples)
+        total = np.empty(self.n_samples)
         combine_rows(*self, columns, coef, total)
         return total
 
     def transpose_dot(self, columns: np.ndarray, vector: np.ndarray) -> np.ndarray:
         """X[:, columns]' @ vector."""
-        products = np.zeros(len(columns))
+        products = np.empty(len(columns))
         multiply_rows(*self, columns, vector, products)
         return products
 
@@ -58,20 +57,14 @@ class Design(NamedTuple):
         """X[:, left]' diag(weights) X[:, right]."""
         if len(left) == 1:
             return self.transpose_dot(right, self.dot(left, np.ones(1)) * weights)[None]
-        total = np.zeros((len(left), len(right)))
-        for samples in spans(self.n_samples, TILE_SAMPLES):
-            total += (self._tile(left, samples) * weights[samples]) @ self._tile(right, samples).T
-        return total
+        products = np.empty((len(left), len(right)))
+        weighted_gram(*self, left, right, weights, products)
+        return products
 
     def gram_diagonal(self, weights: np.ndarray) -> np.ndarray:
         """The weighted sum of squares of every column."""
         squares = Design(self.dense**2, self.packed, self.tables**2)
         return squares.transpose_dot(np.arange(self.n_columns), weights)
-
-    def _tile(self, columns: np.ndarray, samples: slice) -> np.ndarray:
-        tile = np.empty((len(columns), samples.stop - samples.start))
-        gather_rows(*self, columns, samples.start, tile)
-        return tile
 
 
 class Gram:
@@ -95,13 +88,29 @@ class Gram:
         self._known = np.concatenate([self._known, np.zeros(new - old, bool)])
         self.diagonal = design.gram_diagonal(self.weights)
 
-    def rows(self, columns: np.ndarray) -> np.ndarray:
-        unknown = columns[~self._known[columns]]
+    def block(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
+        """The given rows, whole or in the given columns."""
+        unknown = rows[~self._known[rows]]
         if len(unknown):
             everything = np.arange(len(self._known))
             self._entries[unknown] = self._design.gram(unknown, everything, self.weights)
             self._known[unknown] = True
-        return self._entries[columns]
+        return self._entries[rows] if columns is None else self._entries[rows[:, None], columns]
+
+    def drift(self, weights: np.ndarray) -> float:
+        """How far other weights are from being proportional to these, from 0 to 2."""
+        return _distance(weights, self.weights)
+
+
+@kernel(fastmath=True)
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    first_total = second_total = distance = 0.0
+    for i in range(len(first)):
+        first_total += first[i]
+        second_total += second[i]
+    for i in range(len(first)):
+        distance += abs(first[i] / first_total - second[i] / second_total)
+    return distance
 
 
 class PackedSnps:

@@ -10,8 +10,9 @@ from genesieve.errors import InputError
 from genesieve.gwas.estimator import SparseRegression, assign_folds, choose_path
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.glm import GlmLikelihood
 from genesieve.gwas.inputs import Inputs, ModelSize, make_sparsity
-from genesieve.gwas.likelihood import GlmLikelihood, Model
+from genesieve.gwas.likelihood import Model
 from genesieve.gwas.negative_binomial import R_METHODS
 
 

@@ -4,24 +4,18 @@ A *feature* is one coefficient: ``column * traits + trait``. Gradients and infor
 units of log-likelihood, so that no tolerance depends on the scale or the mean of the trait.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
+from genesieve.gwas.cholesky import Cholesky
 from genesieve.gwas.design import Design, Gram
-from genesieve.gwas.families import Family
-from genesieve.gwas.negative_binomial import SizeLikelihood
 
 TOLERANCE = 1e-4  # log-likelihood left to gain, while models are being compared
 MAX_NEWTON_STEPS = 50
 MAX_HALVINGS = 30
-COLLINEAR = 1e-9  # the share of a column's variance that earlier columns must leave unexplained
 PERFECT_FIT = 1e-14  # the floor of the residual variance, as a share of the trait's
-MAX_DRIFT = 0.1  # relative change of the information weights that renews the Gram matrix
 
 
 @dataclass
@@ -41,7 +35,8 @@ class Fit:
     """A model with the per-sample quantities that a step from it needs."""
 
     model: Model
-    residuals: np.ndarray  # (traits, n); the gradient is X' residuals
+    residuals: np.ndarray  # (traits, n); the gradient is X' residuals, times residual_unit
+    residual_unit: float
     weights: np.ndarray  # (n,) information weights, without the dispersion
     unit_errors: np.ndarray  # (traits,) standard error of a standardised, uncorrelated SNP
     gradient: np.ndarray | None = None  # of every feature, once it is needed
@@ -51,14 +46,15 @@ class Likelihood(ABC):
     """What the search needs from a response. ``training`` masks the samples that count."""
 
     traits: int
+    is_least_squares: bool  # then one Newton step reaches the maximum on a support
 
     def __init__(self, design: Design, training: np.ndarray) -> None:
         self.design, self.training = design, training
-        self.n_training = int(training.sum())
+        self.n_training = np.count_nonzero(training)
         self.gram = Gram(design, training.astype(float))
 
     @abstractmethod
-    def intercept_only(self) -> Model:
+    def intercept_only(self) -> Fit:
         """A valid start; column 0 of the design is the intercept."""
 
     @abstractmethod
@@ -108,18 +104,18 @@ class Likelihood(ABC):
         ``staying`` masks the model's features. Entering features that the others explain are left
         out, so duplicate SNPs never share an effect. A hopeless move is abandoned unfinished.
         """
-        model, size = fit.model, np.count_nonzero(staying)
+        model, gradient = fit.model, self.gradient(fit)
+        kept, leaving = model.coef[staying], ~staying
         features = np.concatenate([model.features[staying], entering])
-        block = self.information(
-            fit, features, np.concatenate([features, model.features[~staying]])
-        )
-        pull = self.gradient(fit)[features] + block[:, len(features) :] @ model.coef[~staying]
+        block = self.information(fit, features, np.concatenate([features, model.features[leaving]]))
         solver = Cholesky(block[:, : len(features)])
-        coef = solver.solve(pull)
-        coef[:size] += model.coef[staying]
-        if not solver.independent[size:].all():
-            return self.move(fit, staying, entering[solver.independent[size:]])
+        if not (solver.is_full_rank or (usable := solver.independent[len(kept) :]).all()):
+            return self.move(fit, staying, entering[usable])
+        coef = solver.solve(gradient[features] + block[:, len(features) :].dot(model.coef[leaving]))
+        coef[: len(kept)] += kept
         moved = self.evaluate(features, coef, model.r)
+        if self.is_least_squares:
+            return moved
         if not moved.model.loglik > model.loglik - self.n_training:
             moved = self._restart(moved)
         return self.maximise(moved, solver, to_beat=model.loglik)
@@ -133,25 +129,22 @@ class Likelihood(ABC):
         tolerance: float = TOLERANCE,
     ) -> Fit:
         """Fisher scoring on the model's support, renewing the information only when it is slow."""
-        last_promise = np.inf
+        expected = np.inf
         for _ in range(MAX_NEWTON_STEPS):
             score = self.score(fit, fit.model.features)
-            if solver is None or (promise := score @ (step := solver.solve(score)) / 2) > max(
-                last_promise / 16, tolerance
-            ):
+            if solver is None or score.dot(step := solver.solve(score)) / 2 > expected:
                 solver = Cholesky(self.exact_information(fit))
-                promise = score @ (step := solver.solve(score)) / 2
+                step = solver.solve(score)
+            promise = score.dot(step) / 2
             if fit.model.loglik + 4 * promise < to_beat:
                 break
-            if promise > tolerance:
-                better, last_promise = self._line_search(fit, step), promise
-            else:
-                better, last_promise = self.with_best_nuisance(fit), np.inf
-            gain = better.model.loglik - fit.model.loglik
-            if gain > 0:
-                fit = better
-            if not gain > tolerance / 16:
-                break
+            better = self._line_search(fit, step) if promise > tolerance else fit
+            expected = max(promise / 16, tolerance)
+            if better.model.loglik < fit.model.loglik + tolerance / 16:
+                better, expected = self.with_best_nuisance(better), np.inf
+                if better.model.loglik < fit.model.loglik + tolerance:
+                    return better
+            fit = better
         return fit
 
     def _line_search(self, fit: Fit, step: np.ndarray) -> Fit:
@@ -165,105 +158,5 @@ class Likelihood(ABC):
     def _restart(self, fit: Fit) -> Fit:
         """Start again from the intercept, after a jump overshot or left the link's domain."""
         coef = np.zeros(len(fit.model.coef))
-        coef[: self.traits] = self.intercept_only().coef
+        coef[: self.traits] = self.intercept_only().model.coef
         return self.evaluate(fit.model.features, coef, fit.model.r)
-
-
-class GlmLikelihood(Likelihood):
-    """One trait from a generalised linear model.
-
-    The dispersion is the mean deviance, as in MendelIHT. The negative binomial's size is ``r``,
-    or is estimated from the training samples by ``r_method`` if that is None.
-    """
-
-    traits = 1
-
-    def __init__(
-        self,
-        design: Design,
-        training: np.ndarray,
-        y: np.ndarray,
-        family: Family,
-        *,
-        r: float | None = None,
-        r_method: str = "newton",
-    ) -> None:
-        super().__init__(design, training)
-        self.y, self.family, self.r, self.r_method = y, family, r, r_method
-        self._histogram = np.unique(y[training], return_counts=True)
-        self._intercept = np.array([family.linear_predictor(y[training].mean())])
-        self._least_dispersion = 0.0
-        self._least_dispersion = PERFECT_FIT * float(self.intercept_only().dispersion)
-
-    def intercept_only(self) -> Model:
-        return self.evaluate(np.arange(1), self._intercept, float(self.r or 1)).model
-
-    def evaluate(self, features: np.ndarray, coef: np.ndarray, r: float) -> Fit:
-        eta = self.design.dot(features, coef)
-        residuals, weights, total_weight, deviance, held_out = self.family.evaluate(
-            self.y, eta, self.training, r
-        )
-        dispersion = 1.0
-        if self.family.has_dispersion and deviance < np.inf:
-            dispersion = max(deviance / self.n_training, self._least_dispersion)
-            residuals /= dispersion
-        saturated = self.family.saturated_loglik(*self._histogram, dispersion, r)
-        loglik = saturated - deviance / (2 * dispersion)
-        model = Model(features, coef, loglik, held_out, dispersion, r)
-        return Fit(model, residuals[None], weights, np.sqrt([dispersion / total_weight]))
-
-    def score(self, fit: Fit, features: np.ndarray) -> np.ndarray:
-        return self.design.transpose_dot(features, fit.residuals[0])
-
-    def information(
-        self, fit: Fit, features: np.ndarray, others: np.ndarray | None = None
-    ) -> np.ndarray:
-        rows = self.gram.rows(features)
-        return (rows if others is None else rows.take(others, axis=1)) / fit.model.dispersion
-
-    def information_diagonal(self, fit: Fit) -> np.ndarray:
-        return self.gram.diagonal / fit.model.dispersion
-
-    def exact_information(self, fit: Fit) -> np.ndarray:
-        if self.family.is_least_squares:
-            return super().exact_information(fit)
-        features = fit.model.features
-        return self.design.gram(features, features, fit.weights) / fit.model.dispersion
-
-    def approach(self, fit: Fit) -> None:
-        if self.family.is_least_squares:
-            return
-        if np.abs(fit.weights - self.gram.weights).sum() > MAX_DRIFT * fit.weights.sum():
-            self.gram = Gram(self.design, fit.weights)
-
-    def with_best_nuisance(self, fit: Fit) -> Fit:
-        if self.family.name != "negative_binomial" or self.r is not None:
-            return fit
-        model = fit.model
-        means = self.family.mean(self.design.dot(model.features, model.coef)[self.training])
-        sizes = SizeLikelihood(self.y[self.training], means, *self._histogram)
-        return self.evaluate(model.features, model.coef, sizes.maximise(model.r, self.r_method))
-
-
-class Cholesky:
-    """Solves with a semi-definite matrix, ignoring each column that earlier ones explain."""
-
-    def __init__(self, matrix: np.ndarray) -> None:
-        self.independent = matrix.diagonal() > 0
-        while True:
-            block = matrix[self.independent][:, self.independent]
-            diagonal = block.diagonal().copy()
-            # The ridge carries the factorisation past dependent columns, so all show at once.
-            block.flat[:: len(block) + 1] *= 1 + COLLINEAR / 1000
-            self._factor, failed = lapack.dpotrf(block, overwrite_a=True)
-            dependent = self._factor.diagonal() ** 2 < COLLINEAR * diagonal
-            if failed:
-                dependent[failed - 1 :] = np.arange(len(block) - failed + 1) == 0
-            if not dependent.any():
-                return
-            self.independent[self.independent] = ~dependent
-
-    def solve(self, right: np.ndarray) -> np.ndarray:
-        solution = np.zeros(right.shape)
-        solution[self.independent] = lapack.dpotrs(self._factor, right[self.independent])[0]
-        return solution

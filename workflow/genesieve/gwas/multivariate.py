@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
+from genesieve.gwas.cholesky import Cholesky
 from genesieve.gwas.design import Design
 from genesieve.gwas.estimator import SparseRegression, assign_folds, choose_path
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.inputs import Inputs, whole_number
-from genesieve.gwas.likelihood import PERFECT_FIT, Cholesky, Fit, Likelihood, Model
+from genesieve.gwas.likelihood import PERFECT_FIT, Fit, Likelihood, Model
 from genesieve.gwas.sparsity import TopK
 
 
@@ -21,13 +22,15 @@ class MultivariateLikelihood(Likelihood):
     The information is the Kronecker product of the Gram matrix and the traits' precision.
     """
 
+    is_least_squares = False
+
     def __init__(self, design: Design, training: np.ndarray, y: np.ndarray) -> None:
         super().__init__(design, training)
         self.y, self.traits = np.ascontiguousarray(y.T), y.shape[1]
         self._means, self._variances = y[training].mean(axis=0), y[training].var(axis=0)
 
-    def intercept_only(self) -> Model:
-        return self.evaluate(np.arange(self.traits), self._means, 1.0).model
+    def intercept_only(self) -> Fit:
+        return self.evaluate(np.arange(self.traits), self._means, 1.0)
 
     def evaluate(self, features: np.ndarray, coef: np.ndarray, r: float) -> Fit:
         errors = self.y - [
@@ -41,7 +44,7 @@ class MultivariateLikelihood(Likelihood):
         loglik = -self.n_training * (log_determinant + self.traits) / 2
         unit_errors = 1 / np.sqrt(self.n_training * precision.diagonal())
         model = Model(features, coef, loglik, held_out, covariance, r)
-        return Fit(model, precision @ errors, self.gram.weights, unit_errors)
+        return Fit(model, precision @ errors, 1.0, self.gram.weights, unit_errors)
 
     def score(self, fit: Fit, features: np.ndarray) -> np.ndarray:
         score = np.empty(len(features))
@@ -53,10 +56,11 @@ class MultivariateLikelihood(Likelihood):
         self, fit: Fit, features: np.ndarray, others: np.ndarray | None = None
     ) -> np.ndarray:
         columns, traits = np.divmod(features, self.traits)
-        rows, precision = self.gram.rows(columns), np.linalg.inv(fit.model.dispersion)[traits]
+        precision = np.linalg.inv(fit.model.dispersion)[traits]
         if others is None:
-            return (rows[:, :, None] * precision[:, None, :]).reshape(len(features), -1)
-        return rows[:, others // self.traits] * precision[:, others % self.traits]
+            products = self.gram.block(columns)[:, :, None] * precision[:, None, :]
+            return products.reshape(len(features), -1)
+        return self.gram.block(columns, others // self.traits) * precision[:, others % self.traits]
 
     def information_diagonal(self, fit: Fit) -> np.ndarray:
         return np.outer(self.gram.diagonal, fit.unit_errors**-2 / self.n_training).ravel()

@@ -18,6 +18,7 @@ from genesieve.accelerate import kernel
 CODES = np.array([0b00, 0b10, 0b11, 0b01], dtype=np.uint8)
 CLASS_OF_CODE = np.argsort(CODES)
 LANES = 16
+GRAM_TILE = 512  # samples in one matrix product
 STRETCH = 2048  # samples decoded at once, to stay in the level 1 cache
 
 
@@ -154,8 +155,9 @@ def combine_rows(
     coef: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add ``coef`` times the given rows to ``out`` (samples,)."""
+    """Set ``out`` (samples,) to ``coef`` times the given rows."""
     buffer = np.empty(STRETCH)
+    out[:] = 0
     for start in range(0, len(out), STRETCH):
         target = out[start : start + STRETCH]
         for j in range(len(rows)):
@@ -174,8 +176,9 @@ def multiply_rows(
     vector: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add the product of each of the given rows with ``vector`` (samples,) to ``out``."""
+    """Set ``out`` to the product of each of the given rows with ``vector`` (samples,)."""
     buffer = np.empty(STRETCH)
+    out[:] = 0
     for start in range(0, len(vector), STRETCH):
         part = vector[start : start + STRETCH]
         for j in range(len(rows)):
@@ -187,18 +190,29 @@ def multiply_rows(
 
 
 @kernel
-def gather_rows(
+def weighted_gram(
     dense: np.ndarray,
     packed: np.ndarray,
     tables: np.ndarray,
-    rows: np.ndarray,
-    start: int,
+    left: np.ndarray,
+    right: np.ndarray,
+    weights: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Fill ``out`` (rows, width) with the samples from ``start``, a multiple of 4, onwards."""
-    for j in range(len(rows)):
-        target = out[j]
-        entries = _stretch(dense, packed, tables, rows[j], start, target)
-        if rows[j] < len(dense):
-            for i in range(len(target)):
-                target[i] = entries[i]
+    """Set ``out`` to the weighted products of the rows ``left`` with the rows ``right``."""
+    weighted, plain = np.empty((len(left), GRAM_TILE)), np.empty((len(right), GRAM_TILE))
+    product, ones = np.empty(out.shape), np.ones(GRAM_TILE)
+    out[:] = 0
+    for start in range(0, len(weights), GRAM_TILE):
+        part = weights[start : start + GRAM_TILE]
+        for rows, factors, tile in ((left, part, weighted), (right, ones[: len(part)], plain)):
+            for j in range(len(rows)):
+                target = tile[j]
+                entries = _stretch(dense, packed, tables, rows[j], start, target[: len(part)])
+                for i in range(len(part)):
+                    target[i] = entries[i] * factors[i]
+                target[len(part) :] = 0
+        np.dot(weighted, plain.T, product)
+        for j in range(len(left)):
+            for i in range(len(right)):
+                out[j, i] += product[j, i]

@@ -2,7 +2,7 @@
 
 Chu et al. (2020), GigaScience 9:giaa044, alternate a gradient step with a projection. Here each
 step is followed by the maximum-likelihood fit on its support, and is taken only if the likelihood
-rises. Where thresholding stalls, which correlated SNPs make it do early, single SNPs are exchanged.
+rises. Where thresholding stalls, as it does early among correlated SNPs, SNPs are exchanged.
 """
 
 from collections.abc import Iterator
@@ -10,16 +10,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from genesieve.accelerate import kernel
+from genesieve.gwas.cholesky import COLLINEAR, Cholesky
 from genesieve.gwas.design import Snps
-from genesieve.gwas.likelihood import COLLINEAR, TOLERANCE, Cholesky, Fit, Likelihood
+from genesieve.gwas.likelihood import TOLERANCE, Fit, Likelihood
 from genesieve.gwas.sparsity import Sparsity
 
+LEAST_GAIN = 10 * TOLERANCE  # of log-likelihood, for a move to count
+LEAST_Z = (2 * LEAST_GAIN) ** 0.5
 STEP_HALVINGS = 3
-LEAST_GAIN = 10 * TOLERANCE
-LEAST_Z = np.sqrt(2 * LEAST_GAIN)
-DETOURS = 6
-BANNED = 1e-100  # the priority of a banned feature
-RUNNERS_UP = 2  # exchanges tried after the most promising one fails
+EXCHANGES_TRIED = 3
+DETOURS, DEEPEST_DETOUR = 6, 5.0  # their number, and the log-likelihood they may give up
+BANNED = 1e-100  # the priority of a feature during a detour around it
 
 Move = tuple[np.ndarray, np.ndarray]  # a mask of the features that stay, and those that enter
 
@@ -51,20 +52,20 @@ class WorkingSet:
     def null_fit(self) -> Fit:
         """The model of the kept covariates."""
         likelihood = self.likelihood
-        fit = likelihood.maximise(likelihood.resume(likelihood.intercept_only()))
+        fit = likelihood.maximise(likelihood.intercept_only())
         covariates = np.flatnonzero(self._priority_of == 0)[likelihood.traits :]
         if len(covariates) == 0:
             return fit
-        likelihood.approach(fit)
         moved = likelihood.move(fit, np.ones(likelihood.traits, bool), covariates)
         return likelihood.maximise(moved)
 
     def effects(self, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
         """The features that count towards k, and their effects as they are ranked."""
-        features, traits = fit.model.features, self.likelihood.traits
-        sizes = np.abs(fit.model.coef) / fit.unit_errors[features % traits]
-        counted = self._priority_of[features] > 0
-        return features[counted], (sizes * self._priority_of[features])[counted]
+        features = fit.model.features
+        priorities = self._priority_of[features]
+        sizes = abs(fit.model.coef) / fit.unit_errors[features % self.likelihood.traits]
+        counted = priorities > 0
+        return features[counted], (sizes * priorities)[counted]
 
     def improve(self, fit: Fit, sparsity: Sparsity, *, exchange: bool = True) -> Fit:
         """Take the first move that raises the likelihood, until none does."""
@@ -79,12 +80,11 @@ class WorkingSet:
                 return fit
 
     def escape(self, fit: Fit, sparsity: Sparsity) -> Fit:
-        """Look for a better local optimum: ban the weakest SNPs or groups one after another."""
-        best, priorities = fit, self._priority_of
-        banned = priorities.copy()
+        """Look for a better local optimum by banning the weakest SNP or group, again and again."""
+        best, priorities, banned = fit, self._priority_of, self._priority_of.copy()
         for _ in range(DETOURS):
             inside, effects = self.effects(fit)
-            if len(inside) == 0:
+            if len(inside) == 0 or fit.model.loglik < best.model.loglik - DEEPEST_DETOUR:
                 break
             banned[sparsity.weakest(inside, effects, self.snp_of)] = BANNED
             self._priority_of = banned
@@ -92,16 +92,11 @@ class WorkingSet:
             fit = self.improve(self.likelihood.maximise(without), sparsity)
             self._priority_of = priorities
             found = self.improve(fit, sparsity)
-            if found.model.loglik > best.model.loglik + LEAST_GAIN and self._is_preferred(
-                found, best
-            ):
+            # A detour may not trade prior weight for likelihood.
+            new_weight, old_weight = (priorities[f.model.features].sum() for f in (found, best))
+            if found.model.loglik > best.model.loglik + LEAST_GAIN and new_weight >= old_weight:
                 best = found
         return best
-
-    def _is_preferred(self, new: Fit, old: Fit) -> bool:
-        """A detour may not trade prior weight for likelihood."""
-        new_weight, old_weight = (np.sort(self._priority_of[f.model.features]) for f in (new, old))
-        return new_weight.sum() >= old_weight.sum()
 
     def _moves(self, fit: Fit, sparsity: Sparsity, exchange: bool) -> Iterator[Move]:
         yield from self._threshold_steps(fit, sparsity)
@@ -110,41 +105,41 @@ class WorkingSet:
 
     def _threshold_steps(self, fit: Fit, sparsity: Sparsity) -> Iterator[Move]:
         """Projected gradient steps, first of the size that is exact for an uncorrelated SNP."""
-        features = fit.model.features
         inside, effects = self.effects(fit)
         gradient = self.likelihood.gradient(fit).reshape(-1, self.likelihood.traits)
-        z = np.abs(gradient * fit.unit_errors).ravel()
+        z = abs(gradient * fit.unit_errors).ravel()
         magnitudes = z * self._priority_of * (z > LEAST_Z)
-        tried = np.empty(0)
+        threshold, tried = sparsity.threshold(effects), None
         for _ in range(STEP_HALVINGS + 1):
-            magnitudes[inside] = effects
+            if magnitudes.max() <= threshold:
+                return
+            proposed = magnitudes.copy()
+            proposed[inside] = effects
             chosen = self._priority_of == 0
-            chosen[sparsity.project(magnitudes, self.snp_of)] = True
-            staying = chosen[features]
-            chosen[features] = False
-            entering = (chosen & (self._priority_of > 0)).nonzero()[0]
+            chosen[projection := sparsity.project(proposed, self.snp_of)] = True
+            staying = chosen[fit.model.features]
+            chosen[inside] = False
+            entering = projection[chosen[projection]]
             if len(entering) == 0:
                 return
-            if not np.array_equal(entering, tried):
-                yield staying, (tried := entering)
-            magnitudes /= 2
+            if entering.tolist() != tried:
+                yield staying, entering
+            magnitudes, tried = magnitudes / 2, entering.tolist()
 
     def _exchanges(self, fit: Fit, sparsity: Sparsity) -> Iterator[Move]:
         """Exchanges that the quadratic model of the likelihood favours, the best first."""
         model, likelihood = fit.model, self.likelihood
-        places = (self._priority_of[model.features] > 0).nonzero()[0]
+        places = self._priority_of[model.features].nonzero()[0]
         if len(places) == 0:
             return
         rows = likelihood.information(fit, model.features)
-        inverse = Cholesky(rows.take(model.features, axis=1)).solve(np.eye(len(rows)))
-        gains, partners = np.zeros(len(places)), np.zeros(len(places), np.intp)
+        gains, partners = np.empty(len(places)), np.empty(len(places), np.intp)
         _best_exchanges(
             model.features,
             model.coef,
             places,
             rows,
-            inverse,
-            inverse @ rows,
+            Cholesky(rows[:, model.features]).solve(np.eye(len(rows))).T,
             likelihood.information_diagonal(fit),
             likelihood.gradient(fit),
             self._priority_of,
@@ -152,9 +147,11 @@ class WorkingSet:
             gains,
             partners,
         )
-        promising = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > LEAST_GAIN)]
-        for best in promising[: RUNNERS_UP + 1]:
+        for _ in range(EXCHANGES_TRIED):
+            if gains[best := gains.argmax()] < LEAST_GAIN:
+                return
             yield np.arange(len(rows)) != places[best], partners[best : best + 1]
+            gains[best] = 0
 
 
 @kernel
@@ -164,7 +161,6 @@ def _best_exchanges(
     places: np.ndarray,
     rows: np.ndarray,
     inverse: np.ndarray,
-    regressions: np.ndarray,
     diagonal: np.ndarray,
     gradient: np.ndarray,
     priorities: np.ndarray,
@@ -174,22 +170,23 @@ def _best_exchanges(
 ) -> None:
     """For each of the model's ``places``, the best feature to put there and the gain expected.
 
-    ``rows`` is the information between the model's features and all, ``inverse`` that of its
-    square part, and ``regressions`` their product: every feature regressed on the model's. An
-    exchange must pay both with and without the priorities.
+    ``rows`` is the information between the model's features and all, and ``inverse`` that of its
+    square part. An exchange must pay both with and without the priorities.
     """
-    unexplained = diagonal.copy()
+    regressions = np.dot(inverse, rows)  # of every feature on the model's
+    unexplained, scores = diagonal.copy(), gradient.copy()
     for i in range(len(features)):
         for j in range(len(diagonal)):
             unexplained[j] -= rows[i, j] * regressions[i, j]
+            scores[j] -= gradient[features[i]] * regressions[i, j]
     for index in range(len(places)):
         i = places[index]
         precision = 1 / inverse[i, i]
         loss = coef[i] ** 2 * precision
-        best = loss * priorities[features[i]] ** 2
+        best, gains[index] = loss * priorities[features[i]] ** 2, 0
         for j in range(len(diagonal)):
             # Feature j's score and information once feature i has left.
-            score = gradient[j] + regressions[i, j] * coef[i] * precision
+            score = scores[j] + regressions[i, j] * coef[i] * precision
             information = unexplained[j] + regressions[i, j] ** 2 * precision
             gain = score**2 / information
             ranked = gain * priorities[j] ** 2

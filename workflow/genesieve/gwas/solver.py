@@ -89,7 +89,12 @@ def search_path(
             break
         scores = yield np.concatenate([probe.residuals for probe in probes.values()])
         stale, admissions, runners_up = set(), [], []
-        for position, z in zip(probes, np.split(scores, len(probes)), strict=True):
+        by_model = np.abs(scores, out=scores).reshape(len(probes), -1, scores.shape[1])
+        outside = (SCAN_MARGIN * working.priorities * ~working.admitted).astype(np.float32)
+        strongest = (by_model * outside).max(axis=(1, 2))
+        for position, z, rival in zip(probes, by_model, strongest, strict=True):
+            if rival < path[position].threshold(probes[position].effects):
+                continue
             magnitudes = _magnitudes(working, z)
             entrants = _entrants(working, probes[position], magnitudes, path[position])
             if len(entrants):
@@ -155,7 +160,7 @@ def _sweep(
 
 
 def _probe(working: WorkingSet, fit: Fit) -> Probe:
-    residuals = (fit.residuals * fit.unit_errors[:, None]).astype(np.float32)
+    residuals = np.float32(fit.residuals * (fit.residual_unit * fit.unit_errors[:, None]))
     return Probe(residuals, *working.effects(fit))
 
 

@@ -51,6 +51,10 @@ class TopK:
         """The position of the smallest of the ``effects``, which are at positions ``inside``."""
         return inside[np.argmin(effects)]
 
+    def threshold(self, effects: np.ndarray) -> float:
+        """A magnitude below which nothing can enter a model with these ``effects``."""
+        return effects.min(initial=np.inf) if len(effects) == self.k else 0.0
+
     def capped(self, k: int) -> Sparsity:
         return TopK(min(self.k, k))
 
@@ -101,6 +105,10 @@ class Grouped:
         held, members = np.unique(self.groups[snps[inside]], return_inverse=True)
         group = held[np.argmin(np.bincount(members, effects**2))]
         return np.flatnonzero((self.groups[snps] == group) & (snps >= 0))
+
+    def threshold(self, effects: np.ndarray) -> float:
+        """None to speak of: a small effect can enter along with its group."""
+        return 0.0
 
     def capped(self, k: int) -> Sparsity:
         return replace(self, capacities=np.minimum(self.capacities, k))
