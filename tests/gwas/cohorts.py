@@ -3,18 +3,30 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from bed_reader import to_bed
 
+from genesieve.configuration import load_yaml
+from genesieve.gwas import plan, read_genotypes
+from genesieve.gwas.checks import check_files
+from genesieve.gwas.cohort import read_cohort
+from genesieve.gwas.describe import describe_cohort
+from genesieve.gwas.selection import select_snps
+from genesieve.gwas.traits import select_trait
+
 
 def plink2(folder, *arguments, threads=1):
-    """Run plink2 in `folder`. Without it the test is skipped, except in CI."""
+    """Run plink2 in `folder`, splitting text at spaces. Skips without it, except in CI."""
     if not shutil.which("plink2"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("plink2 is not installed")
-    command = ["plink2", "--threads", str(threads), "--memory", "4000", *map(str, arguments)]
+    command = ["plink2", "--threads", str(threads), "--memory", "4000"]
+    for argument in arguments:
+        command += argument.split() if isinstance(argument, str) else [str(argument)]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
@@ -54,7 +66,7 @@ def write_bed(path, dosages, **columns):
         "allele_1": ["A"] * p,
         "allele_2": ["G"] * p,
     }
-    to_bed(path, dosages, properties | columns, count_A1=False, num_threads=1)
+    to_bed(path, np.ascontiguousarray(dosages), properties | columns, count_A1=False, num_threads=1)
     return path
 
 
@@ -65,3 +77,21 @@ def write_traits(path, **columns):
     table.insert(0, "FID", [f"f{i}" for i in range(len(table))])
     table[::-1].to_csv(path, sep="\t", index=False, na_rep="NA")
     return path
+
+
+def analyse(**given):
+    """Run one fit of a study through the library, with the schema's defaults, as the rules do."""
+    schema = load_yaml(Path(__file__).parents[2] / "workflow/schemas/gwas.schema.yaml")
+    study = {key: rule["default"] for key, rule in schema["properties"].items()}
+    study |= {key: str(value) if isinstance(value, Path) else value for key, value in given.items()}
+    plan.check(study)
+    settings = {key: study[key] for key in plan.COHORT_KEYS}
+    settings["traits"] = list(plan.traits(study).values())
+    check_files(settings, study)
+    genotypes = read_genotypes(study["genotypes"])
+    options = {key: study[key] for key in plan.STRUCTURE_KEYS}
+    cohort, relatives = describe_cohort(genotypes, read_cohort(**settings), **options)
+    filters = {key: study[key] for key in plan.FILTER_KEYS}
+    data = select_trait(genotypes, cohort, study["traits"], **filters)
+    selection = select_snps(data, cohort, study, seed=0)
+    return SimpleNamespace(cohort=cohort, relatives=relatives, data=data, **vars(selection))

@@ -1,8 +1,7 @@
-"""GWAS by iterative hard thresholding.
-
-Needs: genotypes and phenotypes, or the settings of a simulation.
-Makes: results/gwas/<study>/ with selected.tsv, a folder of tables per trait, and figures.
-"""
+# GWAS by iterative hard thresholding.
+#
+# Needs: genotypes and phenotypes, or the settings of a simulation.
+# Makes: results/gwas/<study>/ with selected.tsv, a folder of tables per trait, and figures.
 
 from functools import partial
 
@@ -43,7 +42,7 @@ rule simulate_cohort:
 
 
 rule check_gwas_inputs:
-    """Refuse bad input within seconds. Later jobs wait for this, but are not rerun by it."""
+    """Refuse bad input within seconds. It goes first by priority, so that it reruns no long job."""
     input:
         GWAS.user_files,
         code=library("gwas", "check_gwas_inputs"),
@@ -62,7 +61,9 @@ rule check_gwas_inputs:
         runtime=scaled(10),
     params:
         cohort=GWAS.cohort_settings,
-        options=settings("gwas", *gwas_plan.SIZE_KEYS, "multivariate", "weights", "groups", "predict"),
+        options=settings(
+            "gwas", *gwas_plan.SIZE_KEYS, "multivariate", "weights", "groups", "predict"
+        ),
     script:
         "../../scripts/gwas/check_gwas_inputs.py"
 
@@ -71,7 +72,6 @@ rule convert_genotypes:
     """Stream one PGEN, VCF or BGEN file into 2 bits per genotype."""
     input:
         source=GWAS.source,
-        checked=ancient(GWAS.checked),
         code=library("gwas", "convert_genotypes"),
     output:
         folder=directory(result("gwas", "converted/{cohort}_{number}")),
@@ -97,7 +97,6 @@ rule describe_cohort:
     input:
         genotypes=GWAS.mapped,
         descriptions=GWAS.descriptions,
-        checked=ancient(GWAS.checked),
         code=library("gwas", "describe_cohort"),
     output:
         cohort=result("gwas", "cohort.parquet"),
@@ -117,7 +116,7 @@ rule describe_cohort:
     params:
         seed=SEED,
         cohort=GWAS.cohort_settings,
-        options=settings("gwas", "pcs", "max_snp_missing", "max_sample_missing", "autosomes"),
+        options=settings("gwas", *gwas_plan.STRUCTURE_KEYS),
     script:
         "../../scripts/gwas/describe_cohort.py"
 
@@ -128,7 +127,6 @@ rule select_snps:
         genotypes=GWAS.mapped,
         cohort=result("gwas", "cohort.parquet"),
         priors=GWAS.priors,
-        checked=ancient(GWAS.checked),
         code=library("gwas", "select_snps"),
     output:
         selected=result("gwas", "traits/{model}/selected.tsv"),
@@ -224,6 +222,7 @@ rule gather_traits:
         cohort_summary=result("gwas", "cohort_summary.tsv"),
         prediction_summary=GWAS.given("predict", "prediction_summary.tsv"),
         effects=GWAS.given("simulate", "simulated/effects.tsv"),
+        checked=GWAS.given("genotypes", "inputs_checked"),
         code=library("gwas", "gather_traits"),
     output:
         selected=shown("gwas", "selected.tsv", "selected"),

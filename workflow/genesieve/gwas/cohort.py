@@ -11,7 +11,6 @@ import pandas as pd
 
 from genesieve.errors import InputError
 from genesieve.gwas.files import Paths, genotype_files
-from genesieve.gwas.formats.records import UNKNOWN_SEX
 from genesieve.gwas.phenotypes import SampleTables, category_levels, read_covariate, read_trait
 from genesieve.gwas.samples import read_samples
 
@@ -119,7 +118,6 @@ def read_cohort(
         ),
         "samples_left_out_no_trait": int((~has_trait).sum()),
         "samples_left_out_missing_covariate": int((has_trait & ~complete).sum()),
-        "samples_of_unknown_sex": int((samples["sex"] == UNKNOWN_SEX).sum()),
     }
     sources = {column: name for name, frame in coded.items() for column in frame}
     cohort = Cohort(samples, trait_table, design, families, levels, sources, summary)

@@ -1,4 +1,4 @@
-"""What the genotypes say about a cohort's samples: call rates, ancestry and relatives."""
+"""What the genotypes say about a cohort's samples: call rates, sex, ancestry and relatives."""
 
 import dataclasses
 import logging
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from genesieve.errors import InputError
-from genesieve.gwas.chromosomes import AUTOSOME, chromosome_names, inheritance
+from genesieve.gwas.chromosomes import AUTOSOME, X, chromosome_names, inheritance
 from genesieve.gwas.cohort import Cohort
+from genesieve.gwas.formats.records import UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.quality import missing_rates, sample_missing_rates
+from genesieve.gwas.quality import infer_sex, missing_rates, sample_missing_rates
 from genesieve.gwas.relatedness import DUPLICATE, FIRST_DEGREE, find_relatives, kinship_threshold
 from genesieve.gwas.structure import independent_snps, principal_components
 
@@ -41,6 +42,13 @@ def describe_cohort(
         raise InputError(f"Every sample misses over {max_sample_missing:.0%} of its calls")
     used, view = used[passing], view.subset(samples=passing)
 
+    sex = cohort.samples["sex"].to_numpy().copy()
+    unknown = used[sex[used] == UNKNOWN_SEX]
+    if len(unknown):  # as in any VCF; SNPs on X and Y could then stand in for sex
+        on_x = inheritance(genotypes.snps["chrom"], autosomes=autosomes).to_numpy() == X
+        inferred = infer_sex(genotypes.subset(samples=used, snps=on_x))
+        sex[unknown] = inferred[np.searchsorted(used, unknown)]
+
     snps = independent_snps(view)
     components = principal_components(view, pcs, snps=snps, seed=seed)
     names = [f"PC{number + 1}" for number in range(components.scores.shape[1])]
@@ -52,6 +60,8 @@ def describe_cohort(
     summary = {
         "samples_left_out_missing_calls": int((~passing).sum()),
         "samples_used": len(used),
+        "samples_with_sex_inferred_from_x": int((sex[unknown] != UNKNOWN_SEX).sum()),
+        "samples_of_unknown_sex": int((sex[unknown] == UNKNOWN_SEX).sum()),
         "snps_read": genotypes.n_snps,
         "principal_components": len(names),
         "snps_behind_components_and_kinship": len(components.snps),
@@ -61,7 +71,7 @@ def describe_cohort(
     }
     completed = dataclasses.replace(
         cohort,
-        samples=cohort.samples.assign(used=cohort.samples.index.isin(used)),
+        samples=cohort.samples.assign(sex=sex, used=cohort.samples.index.isin(used)),
         summary=cohort.summary | summary,
         components=pd.DataFrame(components.scores, used, names).reindex(cohort.samples.index),
         relatives=members.tolist(),

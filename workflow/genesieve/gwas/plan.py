@@ -20,6 +20,7 @@ COHORT_KEYS = (
     "categorical",
     "minus_nine",
 )
+STRUCTURE_KEYS = ("pcs", "max_snp_missing", "max_sample_missing", "autosomes")
 FILTER_KEYS = ("min_maf", "max_snp_missing", "autosomes")
 SIZE_KEYS = ("k", "max_k", "path")
 MODEL_KEYS = (
@@ -120,11 +121,6 @@ class Layout:
 
     def user_files(self, wildcards: Any) -> list[str]:
         return inputs(self._studies[wildcards.study])
-
-    def checked(self, wildcards: Any) -> list[str]:
-        """What long jobs wait for. A simulated cohort needs no check."""
-        simulated = self._studies[wildcards.study]["simulate"] is not None
-        return [] if simulated else [self._path("inputs_checked", wildcards.study)]
 
     def cohort_settings(self, wildcards: Any) -> dict[str, Any]:
         """The arguments of `read_cohort`."""

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesieve.gwas.chromosomes import Y
-from genesieve.gwas.formats.records import MALE
+from genesieve.gwas.formats.records import FEMALE, MALE, UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
+
+MIN_SNPS_FOR_SEX = 50
 
 
 def allele_frequencies(counts: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -27,6 +29,18 @@ def sample_missing_rates(genotypes: Genotypes) -> NDArray[np.float64]:
     incomplete = (genotypes.counts[:, 3] > 0).astype(np.float32)
     n_missing = genotypes.dot(incomplete, values=np.array([0, 0, 0, 1]))
     return n_missing.astype(np.float64) / max(genotypes.n_snps, 1)
+
+
+def infer_sex(on_x: Genotypes) -> NDArray[np.int8]:
+    """Male where X is next to never heterozygous, female where it often is, or else unknown."""
+    frequencies = minor_allele_frequencies(on_x.counts)
+    common = (frequencies >= 0.1).astype(np.float32)
+    if common.sum() < MIN_SNPS_FOR_SEX:
+        return np.full(on_x.n_samples, UNKNOWN_SEX, np.int8)
+    observed = on_x.dot(common, values=np.array([0, 1, 0, 0]))
+    expected = on_x.dot(common * 2 * frequencies * (1 - frequencies), values=np.array([1, 1, 1, 0]))
+    clear = [observed < 0.2 * expected, observed > 0.4 * expected]
+    return np.select(clear, [MALE, FEMALE], UNKNOWN_SEX).astype(np.int8)
 
 
 def filter_snps(

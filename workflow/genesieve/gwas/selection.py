@@ -152,16 +152,17 @@ def _selected(data: TraitData, fit: Any, model: ScoreModel, proxies: pd.DataFram
     coef = np.atleast_2d(fit.coef_)[:, fit.support_]
     trait, position = np.nonzero(coef)
     snps = fit.support_[position]
-    table = data.snps.iloc[snps][SNP_COLUMNS].assign(
+    chosen = data.snps.iloc[snps]
+    table = chosen[SNP_COLUMNS].assign(
         beta=coef[trait, position], beta_per_allele=model.effects.to_numpy()[position, trait]
     )
     table.insert(0, "trait", data.traits.columns[trait])
     folds = [np.isin(snps, support) for support in getattr(fit, "fold_supports_", [])]
     return table.assign(
-        frequency=data.snps["frequency"],
+        frequency=chosen["frequency"],
         folds_selected=np.sum(folds, axis=0) if folds else np.nan,
         proxies=proxies["selected"].value_counts().reindex(snps, fill_value=0).to_numpy(),
-        row=data.snps["row"],
+        row=chosen["row"],
     ).reset_index(drop=True)
 
 

@@ -13,6 +13,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.formats.records import Record, Variant, existing, sample_table
 
 NO_CALL, NO_COPY = -1, -2  # cyvcf2's codes for "." and for copies beyond a sample's ploidy
+BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
 def read_samples(path: Path) -> pd.DataFrame:
@@ -64,6 +65,7 @@ def _count_alleles(
 
 def _open(path: Path) -> cyvcf2.VCF:
     name = str(existing(path).resolve())  # htslib would take a name like "s3:x.vcf" for a URL
+    _check_complete(path)
     try:
         return cyvcf2.VCF(name)
     except Exception as error:  # cyvcf2 raises no narrower type
@@ -71,6 +73,15 @@ def _open(path: Path) -> cyvcf2.VCF:
             f"{path}: the VCF header cannot be read. Either this is not a VCF, or two samples "
             "have the same name."
         ) from error
+
+
+def _check_complete(path: Path) -> None:
+    """htslib only warns of a missing last block, and then reads as if the sites ended there."""
+    with path.open("rb") as file:
+        if file.read(16)[10:] == BGZF_END[10:16]:
+            file.seek(max(path.stat().st_size - len(BGZF_END), 0))
+            if file.read() != BGZF_END:
+                raise InputError(f"{path}: truncated; the end of its compressed data is missing")
 
 
 def _sites(path: Path) -> Iterator[cyvcf2.Variant]:

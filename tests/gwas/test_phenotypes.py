@@ -1,0 +1,176 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from tests.gwas.cohorts import random_dosages, write_bed, write_traits
+
+from genesieve.errors import InputError
+from genesieve.gwas.cohort import Cohort, read_cohort
+
+N = 40
+HEIGHT = np.random.default_rng(0).normal(170, 9, N).round(2)
+CASE = np.arange(N) % 2
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read trait y from a table, given as columns or as bytes."""
+
+    def read(table, family="auto", fam=None, column="y", **options):
+        bed = write_bed(tmp_path / "a.bed", random_dosages(N, 3, seed=0), **fam or {})
+        path = tmp_path / "traits.txt"
+        if isinstance(table, dict):
+            write_traits(path, **table)
+        elif table is not None:
+            path.write_bytes(table.encode() if isinstance(table, str) else table)
+        traits = [{"name": "y", "column": column, "family": family}]
+        return read_cohort(bed, traits=traits, phenotypes=table and str(path), **options)
+
+    return read
+
+
+def rows(template, header=""):
+    return header + "".join(template.format(i=i, y=HEIGHT[i]) + "\n" for i in reversed(range(N)))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        rows("f{i} s{i} {y}", "#FID IID y\n"),
+        rows("s{i},{y}", "Sample_ID,Y\n"),
+        rows("0\ts{i}\t{y}", "FID\tIID\ty\n"),
+        rows('"s{i}","{y}"', '"","y"\n'),
+        rows("f{i};s{i};{y}", "\ufeffCohort of 2020\n\nfid; iid ;y\n")
+        .replace(".", ",")
+        .replace("\n", "\r\n"),
+        gzip.compress(rows("{y}\ts{i}\tf{i}", "y\tIID\tFID\n").encode()),
+    ],
+)
+def test_rows_are_matched_by_id_however_the_table_was_saved(read, table):
+    np.testing.assert_array_equal(read(table).traits["y"], HEIGHT)
+
+
+def test_plink_table_without_header_and_fam_columns(read):
+    np.testing.assert_array_equal(read(rows("f{i} s{i} {y}"), column="PHENO1").traits["y"], HEIGHT)
+    cohort = read(
+        None, fam={"pheno": list(HEIGHT.astype(str))}, column="PHENO1", covariates=["sex"]
+    )
+    np.testing.assert_array_equal(cohort.traits["y"], HEIGHT)
+    np.testing.assert_array_equal(cohort.covariates["sex"], np.arange(N) // 2 % 2 + 1)
+
+
+def test_both_ids_count(read):
+    same_iid = {"iid": ["1"] * N}
+    np.testing.assert_array_equal(
+        read(rows("f{i} 1 {y}", "FID IID y\n"), fam=same_iid).traits["y"], HEIGHT
+    )
+    with pytest.raises(InputError, match="add a FID column"):
+        read("IID y\n1 170\n", fam=same_iid)
+    with pytest.raises(InputError, match=r"no samples in common.*'other39 s39'.*'f0 s0'"):
+        read(rows("other{i} s{i} {y}", "FID IID y\n"))
+
+
+def test_vcf_style_names_join_both_ids(read):
+    fam = {"fid": ["0"] * N, "iid": [f"f{i}_s{i}" for i in range(N)]}
+    np.testing.assert_array_equal(read({"y": HEIGHT}, fam=fam).traits["y"], HEIGHT)
+
+
+def test_ids_are_text(read):
+    fam = {"iid": [f"{i:03}" for i in range(N)]}
+    assert read(rows("{i:03} {y}", "IID y\n"), fam=fam).summary["samples_left_out_no_trait"] == 0
+    with pytest.raises(InputError, match="no samples in common"):
+        read(rows("{i} {y}", "IID y\n"), fam=fam)
+
+
+def test_everything_left_out_is_counted(read, tmp_path):
+    y, age = [*HEIGHT.astype(object), 1.0], list(range(N + 1))
+    y[:3], age[2:5] = ["NA", -9, ""], ["NA", -9, "NA"]
+    cohort = read({"y": y, "age": age}, covariates=["age"])
+    assert list(np.flatnonzero(~cohort.samples["used"])) == [0, 1, 2, 3, 4]
+    assert cohort.summary["samples_left_out_no_trait"] == 3
+    assert cohort.summary["samples_left_out_missing_covariate"] == 2
+    assert cohort.summary["table_rows_without_genotypes"] == 1
+    cohort.save(tmp_path / "cohort.parquet")
+    loaded = Cohort.load(tmp_path / "cohort.parquet")
+    assert loaded.covariates.equals(cohort.covariates)
+    assert loaded.summary == cohort.summary
+
+
+def test_minus_nine_that_could_be_a_measurement_is_not_guessed(read):
+    change = {"y": np.arange(N) - 20}
+    with pytest.raises(InputError, match=r"line 30.*'-9' may be a value or missing"):
+        read(change)
+    assert read(change, minus_nine="number").traits["y"][11] == -9
+    assert np.isnan(read(change, minus_nine="missing").traits["y"][11])
+    precise = np.append(-9, np.linspace(-12.3456, 5.4321, N - 1))
+    assert np.isnan(read({"y": precise}).traits["y"][0])
+
+
+@pytest.mark.parametrize("codes", [(0, 1), (1, 2), ("Control", "case"), ("FALSE", "TRUE")])
+@pytest.mark.parametrize("family", ["auto", "bernoulli"])
+def test_case_codings_agree(read, codes, family):
+    cohort = read({"y": [-9, *np.array(codes)[CASE[1:]]]}, family)
+    np.testing.assert_array_equal(cohort.traits["y"], [np.nan, *CASE[1:]])
+    assert cohort.families == {"y": "bernoulli"}
+
+
+def test_zero_is_missing_among_ones_and_twos(read):
+    table = {"y": [0, *CASE[1:] + 1]}
+    np.testing.assert_array_equal(read(table, "bernoulli").traits["y"], [np.nan, *CASE[1:]])
+    assert read(table, "poisson").traits["y"][0] == 0
+    with pytest.raises(InputError, match="Set the family"):
+        read(table)
+
+
+def test_text_covariates_become_indicators(read, tmp_path):
+    site = ["NA", *np.resize(["b", "a", "b", "c"], N - 1)]
+    write_traits(tmp_path / "more.tsv", site=site, batch=np.resize([7, 3], N))
+    options = {"covariates": ["site", "batch"], "categorical": ["batch"]}
+    cohort = read({"y": HEIGHT}, covariate_file=str(tmp_path / "more.tsv"), **options)
+    assert list(cohort.covariates) == ["site=a", "site=c", "batch=7"]
+    np.testing.assert_array_equal(cohort.covariates["site=a"][:4], [np.nan, 0, 1, 0])
+
+
+def test_sex_comes_from_the_table_when_the_genotypes_lack_it(read):
+    cohort = read({"y": HEIGHT, "Sex": np.resize(["F", "male"], N)}, fam={"sex": [0] * N})
+    assert list(cohort.samples["sex"][:2]) == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ({"y": [2] * N}, {"family": "bernoulli"}, "one class only"),
+        ({"y": [1.5] * N}, {}, "every sample has the value 1.5"),
+        ({"y": HEIGHT[:10]}, {}, "only 10 samples"),
+        ({"y": [np.inf, *HEIGHT[1:]]}, {}, "line 41, column 'y': 'inf' is infinite"),
+        ({"y": HEIGHT}, {"family": "bernoulli"}, "line 2.*not a case code"),
+        ({"y": HEIGHT}, {"family": "poisson"}, "not a count"),
+        ({"y": -HEIGHT}, {"family": "gamma"}, "not positive"),
+        ({"y": ["ill"] * N}, {}, "neither case nor control"),
+        ({"y": HEIGHT, "age": ["forty", *range(N - 1)]}, {"covariates": ["age"]}, "'forty' is not"),
+        ({"y": HEIGHT}, {"covariates": ["Y"]}, "both a trait and a covariate"),
+        ({"z": HEIGHT}, {}, "No column 'y'.*FID, IID, z"),
+        (rows("s{i} {y}", "IID y\ns3 1\n"), {}, "line 39: a second row for 's3'"),
+        (rows("s{i} {y}", "name y\n"), {}, "no column of sample ids"),
+    ],
+)
+def test_wrong_tables_are_refused_with_place_and_cause(read, table, options, message):
+    with pytest.raises(InputError, match=message):
+        read(table, **options)
+
+
+def test_real_table_in_another_order(shared):
+    folder = shared / "data/gwas/eur_subset"
+    path = folder / "EUR_subset.pheno.covars"
+    cohort = read_cohort(
+        folder / "EUR_subset",
+        traits=[{"name": "y", "column": "PHENO", "family": "auto"}],
+        phenotypes=str(path),
+        covariates=["QCOV2", "CAT_COV"],
+    )
+    table = pd.read_csv(path, sep=" ", na_values=["-9"]).set_index("IID")
+    table = table.reindex(cohort.samples["iid"])
+    np.testing.assert_array_equal(cohort.traits["y"], table["PHENO"])
+    complete = table[["PHENO", "QCOV2", "CAT_COV"]].notna().all(axis=1)
+    np.testing.assert_array_equal(cohort.samples["used"], complete)
