@@ -7,7 +7,7 @@ SNAKEMAKE := .venv/bin/snakemake --cores all
 PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
 BENCHMARKS = $(basename $(notdir $(wildcard docs/benchmarks/*.md)))
 
-.PHONY: run test test-cluster figures report lint benchmark lock setup
+.PHONY: run test test-deployment figures report lint benchmark lock setup
 
 run: setup
 	$(SNAKEMAKE) $(ARGS)
@@ -15,8 +15,8 @@ run: setup
 test: setup
 	.venv/bin/pytest --numprocesses 2 --dist loadfile
 
-test-cluster: setup
-	.venv/bin/pytest -m cluster
+test-deployment: setup
+	.venv/bin/pytest -m deployment
 
 figures: setup
 	$(SNAKEMAKE) figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)

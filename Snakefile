@@ -14,9 +14,9 @@ include: "workflow/rules/alignment.smk"
 include: "workflow/rules/report.smk"
 
 
+# The configured studies.
 rule all:
     default_target: True
-    """The configured studies."""
     input:
         [outputs_of(analysis, configured(analysis)) for analysis in ANALYSES],
 

@@ -1,13 +1,13 @@
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import yaml
 from hypothesis import settings
 
-ROOT = Path(__file__).parents[1]
+from tests.runs import ROOT, SNAKEMAKE, call, copy_checkout
+
 REFERENCE_DATA = ROOT.parent / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -27,7 +27,7 @@ def run_workflow():
     """Run Snakemake in ``directory`` on a configuration; the result's stdout has all it printed."""
 
     def run(directory, configuration, *arguments, cores=1, check=True):
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
+        command = [*SNAKEMAKE, *arguments, "--cores", str(cores)]
         command += ["--snakefile", ROOT / "Snakefile", "--directory", directory]
         if configuration is not None:
             path = Path(directory) / "configuration.yaml"
@@ -40,3 +40,11 @@ def run_workflow():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def default_run(tmp_path_factory):
+    """A copy of the checkout in which the default studies have run on two cores."""
+    folder = copy_checkout(tmp_path_factory.mktemp("default"))
+    call(*SNAKEMAKE, "--cores", "2", cwd=folder)
+    return folder
