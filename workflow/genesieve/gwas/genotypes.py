@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from genesieve.errors import InputError
 from genesieve.gwas.packed import CLASS_OF_CODE, CODES, count_classes, decode, pack, select_samples
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import spans, thread_each, thread_map
 
 # What 0, 1 and 2 copies of the counted allele stand for.
 CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive": (0.0, 0.0, 1.0)}
-STRIPE_SNPS = 1024  # one thread's task
+STRIPE_SNPS, STRIPE_BYTES = 1024, 8_000_000  # one thread's task
 TILE_SNPS, TILE_SAMPLES = 128, 1024  # decoded at once, to stay in the level 2 cache
 
 Selection = ArrayLike | slice | None
@@ -131,7 +131,7 @@ class Genotypes:
         def count(stripe: slice) -> None:
             count_classes(self.stored_rows(stripe), included, counts[stripe])
 
-        list(thread_map(count, spans(self.n_snps, STRIPE_SNPS)))
+        thread_each(count, spans(self.n_snps, max(STRIPE_SNPS, STRIPE_BYTES // self._row_bytes)))
         counts[:, 0] = self.n_samples - counts @ (0, 1, 1, 1)
         return counts
 
@@ -177,7 +177,7 @@ class Genotypes:
             for snps, samples, tile in self._tiles(stripe, tables):
                 product[stripe][snps] += tile @ stored[samples]
 
-        list(thread_map(multiply, spans(self.n_snps, STRIPE_SNPS)))
+        thread_each(multiply, spans(self.n_snps, STRIPE_SNPS))
         return product
 
     def dot(self, right: np.ndarray, *, values: np.ndarray | None = None) -> np.ndarray:

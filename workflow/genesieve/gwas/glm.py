@@ -33,6 +33,12 @@ class GlmLikelihood(Likelihood):
         self.y, self.family, self.r, self.r_method = y, family, r, r_method
         self.is_least_squares = family.is_least_squares
         self._histogram = np.unique(y[training], return_counts=True)
+        self._estimates_r = family.name == "negative_binomial" and r is None
+        if self._estimates_r:
+            self._held_out_histogram = np.unique(y[~training], return_counts=True)
+            self._held_out_poisson_peak = Family.named("poisson").saturated_loglik(
+                *self._held_out_histogram, 1.0, np.inf
+            )
         self._intercept = np.array([family.linear_predictor(y[training].mean())])
         self._least_dispersion = 0.0
         self._least_dispersion = PERFECT_FIT * float(self.intercept_only().model.dispersion)
@@ -49,6 +55,10 @@ class GlmLikelihood(Likelihood):
             dispersion = max(deviance / self.n_training, self._least_dispersion)
         saturated = self.family.saturated_loglik(*self._histogram, dispersion, r)
         loglik = saturated - deviance / (2 * dispersion)
+        if self._estimates_r:
+            # Deviances under different r do not compare, so all are measured from Poisson's peak.
+            peak = self.family.saturated_loglik(*self._held_out_histogram, dispersion, r)
+            held_out += 2 * (self._held_out_poisson_peak - peak)
         model = Model(features, coef, loglik, held_out, dispersion, r)
         unit_errors = np.array([(dispersion / total_weight) ** 0.5])
         return Fit(model, residuals[None], 1 / dispersion, weights, unit_errors)
@@ -75,7 +85,7 @@ class GlmLikelihood(Likelihood):
             self.gram = Gram(self.design, fit.weights)
 
     def with_best_nuisance(self, fit: Fit) -> Fit:
-        if self.family.name != "negative_binomial" or self.r is not None:
+        if not self._estimates_r:
             return fit
         model = fit.model
         means = self.family.mean(self.design.dot(model.features, model.coef)[self.training])

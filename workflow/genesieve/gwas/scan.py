@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import spans, thread_each
 
 # The block of products that fits in the processor's vector registers.
 LANES, BLOCK_SNPS = (32, 4) if binding.get_host_cpu_features().get("avx512bw") else (16, 3)
@@ -43,7 +43,7 @@ def scan(genotypes: Genotypes, residuals: np.ndarray) -> np.ndarray:
         rows = genotypes.stored_rows(snps)
         _multiply(rows, values[snps], vectors, units, sums, tile, snps.start, products)
 
-    list(thread_map(multiply, spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes))))
+    thread_each(multiply, spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes)))
     return products
 
 

@@ -10,7 +10,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import CODES, pack
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import spans, thread_each
 
 Seed = int | np.random.Generator
 
@@ -211,7 +211,7 @@ def _fill(
         first, second = alleles & 0x55, alleles >> 1 & 0x55
         packed[task[1]] = (first | second) * 2 | first & second
 
-    list(thread_map(store, zip(np.random.default_rng(seed).spawn(len(tasks)), tasks, strict=True)))
+    thread_each(store, zip(np.random.default_rng(seed).spawn(len(tasks)), tasks, strict=True))
     return Genotypes(packed, n)
 
 

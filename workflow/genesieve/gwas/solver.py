@@ -15,7 +15,7 @@ from genesieve.gwas.design import Snps
 from genesieve.gwas.likelihood import Fit, Model
 from genesieve.gwas.search import LEAST_GAIN, LEAST_Z, WorkingSet
 from genesieve.gwas.sparsity import Sparsity
-from genesieve.gwas.threads import thread_map
+from genesieve.gwas.threads import thread_each
 
 SHORTLIST = 100  # SNPs admitted after a pass, at least
 SCAN_MARGIN = 1.01  # well above the rounding error of a scan
@@ -51,7 +51,7 @@ def run_together(
         except StopIteration as finished:
             results[index] = finished.value
 
-    list(thread_map(advance, [(index, None) for index in range(len(searches))]))
+    thread_each(advance, [(index, None) for index in range(len(searches))])
     passes = 0
     with tqdm(desc="Passes over the genotypes", unit="pass", disable=not progress) as bar:
         while requests:
@@ -59,7 +59,7 @@ def run_together(
             ends = np.cumsum([len(requests[index]) for index in waiting])
             served = waiting[: max(1, np.count_nonzero(ends * source.n_snps <= SCORES_PER_PASS))]
             scores = source.scan(np.concatenate([requests.pop(index) for index in served]))
-            list(thread_map(advance, zip(served, np.split(scores, ends), strict=False)))
+            thread_each(advance, zip(served, np.split(scores, ends), strict=False))
             del scores
             passes += 1
             bar.set_postfix(finished=f"{len(results)}/{len(searches)} folds", refresh=False)

@@ -32,6 +32,28 @@ def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Ite
                 yield from pool.map(function, tasks)
 
 
+def thread_each(function: Callable[[Task], None], tasks: Iterable[Task]) -> None:
+    """`thread_map` for short tasks without results: each thread fetches its own next one."""
+    pending = list(tasks)[::-1]
+
+    def drain() -> None:
+        while True:
+            try:
+                task = pending.pop()
+            except IndexError:
+                return
+            function(task)
+
+    with _blas().limit(limits=1), ThreadPoolExecutor(threads := numba.get_num_threads()) as pool:
+        helpers = [pool.submit(drain) for _ in range(min(threads, len(pending)) - 1)]
+        try:
+            drain()
+        finally:
+            pending.clear()
+        for helper in helpers:
+            helper.result()
+
+
 def spans(length: int, size: int) -> list[slice]:
     """Cut ``range(length)`` into consecutive slices of at most ``size``."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
