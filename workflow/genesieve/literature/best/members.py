@@ -58,7 +58,7 @@ BELIEFS = {
     ),
     # The text says nothing.
     "table": Belief(
-        {"gene": 0.5, "kind": 1.0, "site": 0.3, "residues": 0.2, "measures": 0.05}, share=0.0
+        {"gene": 0.35, "kind": 1.0, "site": 0.5, "residues": 0.05, "measures": 0.05}, share=0.0
     ),
 }
 

@@ -16,7 +16,7 @@ from genesieve.literature.best.members import Member, MemberFitter
 from genesieve.literature.best.stacking import fit_stack
 from genesieve.literature.best.storage import read_arrays, write_arrays
 
-GROUP_WEIGHT_POWER = 0.4
+GROUP_WEIGHT_POWER = 0.3
 """A group of n rows counts as n ** (1 - this) rows: one screen of 50 variants is not 50 papers."""
 
 

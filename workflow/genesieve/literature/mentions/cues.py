@@ -7,10 +7,18 @@ skips to in a tight loop, and then looks at their neighbours. In each condition 
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from genesieve.literature.mentions import dna, protein
+from genesieve.literature.mentions import dna, prose, protein
 from genesieve.literature.mentions.grammar import ARROW_HEADS, DASH, END, GAP, SPACE, Form
 from genesieve.literature.mentions.residues import CODES, LETTER, NAMES
+
+
+class Cue(NamedTuple):
+    """A condition on a character's neighbours, and the forms to try there, in order."""
+
+    condition: str
+    forms: tuple[Form, ...]
 
 
 def _ending(words: Iterable[str]) -> str:
@@ -18,71 +26,83 @@ def _ending(words: Iterable[str]) -> str:
     return f"(?i:{'|'.join(sorted({word[-3:] for word in words}))})"
 
 
-_REST = r"[0-9]{0,8}+"
-_JOINER = rf"(?: {SPACE} | {DASH} | \( )"
+_DIGITS = r"[0-9]{0,8}+"
+_ARROW = rf"{GAP} {DASH}{{0,4}}+ [{ARROW_HEADS}]"
 _EDITS = (protein.FRAMESHIFT, protein.INDEL, protein.LEADING_DELETION)
-_SPELT = (protein.THREE_LETTER, protein.WAS_REPLACED, protein.REPLACEMENT_OF, protein.NEW_FOR_OLD)
-_DNA = (dna.SUBSTITUTION, dna.INDEL, dna.REPEAT)
+_SENTENCES = (prose.WAS_REPLACED, prose.REPLACEMENT_OF)
+_SPELT = (prose.SPELT_OUT, *_SENTENCES, prose.NEW_FOR_OLD)
+_DNA = (dna.SUBSTITUTION, protein.RANGE_INDEL, dna.INDEL, dna.REPEAT)
 
-# Conditions on a number's first digit. The first that holds decides which forms are tried.
-_NUMBER_CUES: dict[str, tuple[Form, ...]] = {
-    # V600E
-    rf"""(?<={LETTER}.) {_REST}
-        (?= (?: [A-Z*=] | (?i:stop|ter) ) {END} | {GAP} {DASH}{{0,4}} [{ARROW_HEADS}] )""": (
-        protein.ONE_LETTER,
-        dna.INFIX_SUBSTITUTION,
-        dna.SUBSTITUTION,
+# The first cue that holds at a character is the only one used.
+_AFTER_A_LETTER = (
+    Cue(  # V600E
+        rf"""(?<={LETTER}.) {_DIGITS}
+        (?= (?: [A-Z*=] | (?i:stop|ter) ) {END} | {_ARROW} )""",
+        (protein.ONE_LETTER, dna.INFIX_SUBSTITUTION, dna.SUBSTITUTION),
     ),
-    # Val600
-    rf"(?<=[A-Za-z].) (?<={_ending(CODES)}.)": (_SPELT[0], *_EDITS, *_SPELT[1:]),
-    # E746_A750del, P686fs, delF508
-    rf"""(?<={LETTER}.) (?: (?<= (?i:el|ta|.[\u0394\u2206]) .. ) | {_REST}
-        (?= [-_\u2013]? [A-Z]? [0-9]{{0,5}}+ {GAP} (?i: fs | del | ins | dup | > ) ) )""": (
-        *_EDITS,
-        *_DNA,
+    Cue(rf"(?<={_ending(CODES)}.)", (protein.THREE_LETTER, *_EDITS, *_SPELT)),  # Val600
+    Cue(  # delF508, E746_A750del, P686fs
+        rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  | .[\u0394\u2206] ) .. ) | {_DIGITS}
+        (?= [-_\u2013]? [A-Z]? [0-9]{{0,5}}+ {GAP} (?i: fs | del | ins | dup | [>\u0394] ) ) )""",
+        (*_EDITS, *_DNA),
     ),
-    # rs334, Delta32
-    r"(?<= (?i:rs) . ) | (?<= rs[ \#] . )": (dna.RS_NUMBER,),
-    r"(?<= [\u0394\u2206] . ) | (?<= elta . )": (dna.SIZED_DELETION,),
-    # 677C>T, 35delG, IVS3+1G>A, 1978(TATC)
-    rf"""{_REST} (?= [-+_/?*,:(0-9 \u2013\u2212\u2009]{{0,24}}+
-        (?: (?:del|ins|dup) (?![a-z]) | delins | (?:del|ins|dup) [acgt]{{1,60}}+ {END}
-          | [ACGTUacgtu]{{1,60}}+ (?: {GAP} (?: [{ARROW_HEADS}/=\[] | {DASH} | to ) | \)[(\[] ) )
-        )""": (*_DNA, protein.PLACE_FIRST),
-    rf"""(?<={_JOINER}.) (?<= (?i: [a-z] ) .. ) (?<= {_ending(CODES + NAMES)} .. )""": _SPELT,
-    # "at position 600", "codon 12"
-    rf"(?<= [net]{SPACE}. ) (?<= (?: ition | codon | sidue | otide | ne\ at | id\ at ) .. )": (
-        dna.CHANGE_AT,
-        protein.CHANGE_AT,
-        protein.PLACE_FIRST,
-        *_SPELT,
+    Cue(  # W92 was replaced by alanine
+        rf"""(?<=\b{LETTER}.) {_DIGITS}
+        (?= \)? {SPACE} (?: was | were | is | has | have | to | by | with | and ) {SPACE} )""",
+        _SENTENCES,
     ),
-    # T-189C, G(-455)A
-    rf"(?<=[-+(\u2013\u2212].) {_REST} (?= \)? {GAP} [ACGT] )": (dna.INFIX_SUBSTITUTION,),
-}
-_OTHER_CUES: dict[str, tuple[Form, ...]] = {
-    rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [ACGT]{{1,3}}+ {END} )": (
-        dna.CHANGE_AT,
-        dna.CODON_CHANGE,
-        dna.UNPLACED,
+    Cue(r"(?<=(?i:rs).)", (dna.RS_NUMBER,)),
+    Cue(r"(?<=elta.)", (dna.SIZED_DELETION,)),
+)
+_AT_ANY_NUMBER = (
+    Cue(  # 677C>T, 35delG, IVS3+1G>A, 1978(TATC)
+        rf"""{_DIGITS} (?= [-+_/?*,:(0-9 \u2013\u2212\u2009]{{0,24}}+
+        (?: (?: [Dd]el | [Ii]ns | [Dd]up ) (?: ins )? [acgt]{{0,60}}+ (?![a-z])
+          | [ACGTUacgtu]{{1,60}}+
+            (?: {GAP} (?: [{ARROW_HEADS}/=\[] | {DASH} | to ) | \)[(\[] ) ) )""",
+        (prose.CODON_FIRST, *_DNA, protein.POSITION_FIRST, dna.INFIX_SUBSTITUTION),
     ),
-    rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [A-Za-z]{{3}} )": (protein.CHANGE_AT, protein.UNPLACED),
-    r"(?<= [ACGT]/ ) (?= [ACGT] )": (dna.UNPLACED,),
-    r"(?<= (?:del|ins|dup) [ACGT] )": (dna.UNPLACED_INDEL,),
-}
+    Cue(  # Val-600, valine 600
+        rf"(?<= [A-Za-z] (?:{SPACE}|{DASH}|\() . ) (?<= {_ending(CODES + NAMES)} .. )", _SPELT
+    ),
+    Cue(  # at position 600
+        rf"(?<= [net]{SPACE}. ) (?<= (?: ition | codon | sidue | otide | ne\ at | id\ at ) .. )",
+        (dna.CHANGE_AT, prose.CHANGE_AT, prose.CODONS_AT, prose.PLACE_FIRST, *_SPELT),
+    ),
+    Cue(  # 371Y>H
+        rf"{_DIGITS} (?= {GAP} [A-Z] [a-z]{{0,2}}+ (?: / | {_ARROW} ) )", (protein.POSITION_FIRST,)
+    ),
+    Cue(  # T-189C, G(-455)A
+        rf"(?<=[-+(\u2013\u2212].) {_DIGITS} (?= \)? {GAP} [ACGT] )", (dna.INFIX_SUBSTITUTION,)
+    ),
+    Cue(r"(?<= rs[ \#] . )", (dna.RS_NUMBER,)),
+    Cue(r"(?<= [\u0394\u2206] . )", (dna.SIZED_DELETION,)),
+)
+_ELSEWHERE = (
+    Cue(  # C>T
+        rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [ACGT]{{1,3}}+ (?![A-Za-z]) )",
+        (dna.CHANGE_AT, prose.CODONS_AT, dna.BASES_FIRST, dna.UNPLACED),
+    ),
+    Cue(  # Val-->Ala
+        rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [A-Za-z]{{3}} )", (prose.CHANGE_AT, protein.UNPLACED)
+    ),
+    Cue(r"(?<= [ACGT]/ ) (?= [ACGT] )", (dna.BASES_FIRST, dna.UNPLACED)),
+    Cue(r"(?<= (?:del|ins|dup) [ACGT] )", (dna.UNPLACED_INDEL,)),
+)
 
 
-def _any_of(conditions: Iterable[str]) -> str:
+def _any_of(cues: Iterable[Cue]) -> str:
     """Each condition ends in an empty group, so that `Match.lastindex` tells which one held."""
-    return "|".join(f"(?:{condition})()" for condition in conditions)
+    return "|".join(f"(?:{cue.condition})()" for cue in cues)
 
 
 CUE = re.compile(
-    rf"""[0-9{ARROW_HEADS}/ACGT]
-    (?: (?<=[0-9]) (?<![0-9].) (?: {_any_of(_NUMBER_CUES)} )
-      | (?<![0-9]) (?: {_any_of(_OTHER_CUES)} ) )""",
+    rf"""[0-9{ARROW_HEADS}/ACGT] (?<![0-9][0-9])
+    (?: (?<=[0-9]) (?: (?<=[A-Za-z].) (?: {_any_of(_AFTER_A_LETTER)} ) | {_any_of(_AT_ANY_NUMBER)} )
+      | (?<![0-9]) (?<![^a-z][ACGT]) (?: {_any_of(_ELSEWHERE)} ) )""",
     re.VERBOSE,
 )
-FORMS_BY_CUE: dict[int | None, tuple[Form, ...]] = dict(
-    enumerate([*_NUMBER_CUES.values(), *_OTHER_CUES.values()], start=1)
-)
+FORMS_BY_CUE: dict[int | None, tuple[Form, ...]] = {
+    group: cue.forms
+    for group, cue in enumerate((*_AFTER_A_LETTER, *_AT_ANY_NUMBER, *_ELSEWHERE), start=1)
+}

@@ -30,10 +30,12 @@ POINT = rf"(?: (?: {SIGN} | \* )? {NUMBER} {OFFSET}? )"
 INTRON = rf"""(?: (?: IVS (?:{DASH}|{GAP}) (?: [0-9]{{1,3}}+ | [IVX]{{1,5}}+ )
                     | intron {SPACE} [0-9]{{1,3}}+ ,? (?={GAP}{SIGN}) ) {OFFSET}? )"""
 # "c.357-3", "-308", "g.10435_10809", "IVS3+1"
-LOCUS = rf"""(?: {START} (?P<level>[cgmnr]) (?: \.{GAP} )? | {START} (?<![0-9][.,]) )
+LOCUS = rf"""(?: {START} (?P<level>[cgmnr]) (?: \.{GAP} )? | {START} (?:nt)?
+    | (?<=[a-z]) (?=\+) ) (?<![0-9][.,])
     (?P<locus> {INTRON} | {POINT} (?: [_/] {POINT} ){{0,1}} )"""
 LENGTH = rf"(?: {NUMBER} (?: (?:{DASH}|{GAP}) (?: bp | kb | nt ) )? )"
-STRETCH = rf"(?: {GAP} [ACGT]{{1,60}}+ {END} | {BASES} | {SPACE}{NUMBER}{GAP}bp | {LENGTH} )"
+STRETCH = rf"""(?: {GAP} [ACGT]{{1,60}}+ {END} | {BASES} | \( [ACGT]{{1,60}}+ \)
+    | {SPACE}{NUMBER}{GAP}bp | {LENGTH} )"""
 PLACE = rf"""(?: (?: cDNA{SPACE} )? (?: nucleotide | position | base | nt )
     (?: {SPACE} (?: position | pair | number ) )? )"""
 
@@ -63,7 +65,7 @@ def _read_unplaced(match: re.Match[str]) -> list[Variant]:
 def _read_indel(match: re.Match[str]) -> list[Variant]:
     if match["inserted"] is not None:
         edit, kind = ("delins", "indel") if match["replaced"] else ("ins", "insertion")
-        edit += match["inserted"].upper().replace("BP", "").strip().rstrip("-")
+        edit += match["inserted"].upper().strip().removesuffix("BP").strip("()- ")
     else:
         edit, kind = ("dup", "duplication") if match["duplicated"] else ("del", "deletion")
     return [Variant(_locus(match, stretch=True) + edit, f"dna_{kind}")]
@@ -82,29 +84,32 @@ def _read_rs_number(match: re.Match[str]) -> list[Variant]:
     return [Variant(f"rs{match['number']}", "rs_number")]
 
 
-# c.677C>T, 677 C-->T, -491A/T, -491 A to T, IVS10+1, g-->t, -588 (A>G), 962 G-A
+# c.677C>T, 677 C-->T, -491A/T, -491 A to T, IVS10+1, g-->t, -588 (A>G), 962 G-A (not "Fig. 1A-C")
 SUBSTITUTION = Form(
     rf"""{LOCUS} [,:]? {GAP} (?P<bracket>\()?
-    (?P<old>{BASES}) (?: {GAP}{ARROW}{GAP} | / | {TO} | {DASH}{{1,2}} ) (?P<new>{BASES}) {END}
+    (?P<old>{BASES}) (?: {GAP}{ARROW}{GAP} | / | {TO}
+                       | (?: (?<= [0-9]{{2}}. ) | (?<= [0-9]{{2}}\ . ) ) -{{1,2}} )
+    (?P<new>{BASES}) {END}
     (?(bracket)\))""",
     _read_substitution,
     lead=12,
 )
 
-# T-189C, G(-455)A, CAC(3543)TAC, T1270533G, G1691-->A: what cannot be read as a protein change
+# c.C677T, T-189C, G(-455)A, CAC(3543)TAC, T1270533G: what cannot be read as a protein change
 INFIX_SUBSTITUTION = Form(
-    rf"""{START} (?P<old> [ACGT]{{3}} | {BASE} )
-    (?= {SIGN} | \( | [0-9]{{5}} ) (?P<bracket>\()? (?P<locus> {SIGN}? {NUMBER} ) (?(bracket)\))
-    {GAP} (?: {ARROW}{GAP} )? (?P<new> [ACGT]{{3}} | {BASE} ) {END}""",
+    rf"""{START} (?: (?P<level>[cgm]) \. )? (?P<old> [ACGT]{{3}} | {BASE} )
+    (?(level) | (?= {SIGN} | \( | [0-9]{{5}} ) )
+    (?P<bracket>\()? (?P<locus> {SIGN}? {NUMBER} ) (?(bracket)\))
+    {GAP} (?: {ARROW}{GAP} )? (?!(?P=old)) (?P<new> [ACGT]{{3}} | {BASE} ) {END}""",
     _read_substitution,
     lead=5,
 )
 
 # c.35delG, 1067 del A, c.370-371insA, 1494del6, c.330_331delinsTT, 899dupC
 INDEL = Form(
-    rf"""{LOCUS} :? {GAP}
-    (?: (?P<replaced> del {STRETCH}? {GAP} )? ins (?P<inserted> {STRETCH}? )
-      | (?: del | (?P<duplicated>dup) ) {STRETCH}? ) {END}""",
+    rf"""{LOCUS} :? {GAP} (?![Dd]elta)
+    (?: (?P<replaced> [Dd]el {STRETCH}? {GAP} )? [Ii]ns (?: /del )? (?P<inserted> {STRETCH}? )
+      | (?: [Dd]el | (?P<duplicated>[Dd]up) ) {STRETCH}? ) {END}""",
     _read_indel,
     lead=12,
 )
@@ -127,17 +132,18 @@ CHANGE_AT = Form(
     lead=70,
 )
 
-# "GTT-->GCT transition at codon 23": a codon's number is not a base's, so it stays unplaced
-CODON_CHANGE = Form(
-    rf"""(?P<bracket>\()? {START} (?P<old>[ACGT]{{1,3}}) {GAP}{ARROW}{GAP} (?P<new>[ACGT]{{1,3}})
-    (?(bracket)\)) {SPACE} (?: {CHANGE} {SPACE} )? (?: at | in ) {SPACE} codon {SPACE} {NUMBER}""",
-    _read_unplaced,
-    lead=10,
+# G/A-308, C/T(-13910), A-->G1234
+BASES_FIRST = Form(
+    rf"""{START} (?P<old>{BASE}) (?: {ARROW} | / ) (?P<new>{BASE})
+    (?P<bracket>\()? (?P<locus> {SIGN}? [0-9]{{2,9}}+ ) (?(bracket)\)) {END}""",
+    _read_substitution,
+    lead=5,
 )
 
 # C>T, G-->A, G/A
 UNPLACED = Form(
-    rf"""{START} (?<![/>]) (?P<old> {BASE} | [ACGT]{{3}} (?!/) ) (?: {GAP}{ARROW}{GAP} | / )
+    rf"""{START} (?<![/>]) (?<![Pp]rotein.)
+    (?P<old> {BASE} | [ACGT]{{3}} (?!/) ) (?: {GAP}{ARROW}{GAP} | / )
     (?!(?P=old)) (?P<new> {BASE} | (?<!/) [ACGT]{{3}} ) {END} (?! / | {GAP}> )""",
     _read_unplaced,
     lead=8,
@@ -156,5 +162,7 @@ SIZED_DELETION = Form(
 )
 
 RS_NUMBER = Form(
-    rf"{START} (?i:rs) [ \#]? (?P<number>[1-9][0-9]{{2,9}}+) {END}", _read_rs_number, lead=3
+    rf"{START} (?i:rs) [ \#]? (?P<number>[1-9][0-9]{{2,9}}+) (?={BASE}?{END})",
+    _read_rs_number,
+    lead=3,
 )

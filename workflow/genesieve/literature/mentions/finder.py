@@ -63,7 +63,17 @@ def _scan(text: str, known: Container[str]) -> list[Mention]:
                 mentions += found
                 cursor = found[0].end
                 break
-    return mentions
+    return _without_genotypes(mentions, known)
+
+
+def _without_genotypes(mentions: list[Mention], known: Container[str]) -> list[Mention]:
+    """Beside Met326Ile, "Met326Met" and "Ile326Ile" are homozygotes and not silent changes."""
+    silent = {mention.name for mention in mentions if mention.kind == "protein_silent"}
+    if not silent:
+        return mentions
+    changed = {mention.name[1:-1] for mention in mentions if mention.kind == "protein_substitution"}
+    genotypes = {name for name in silent if name[1:-1] in changed and name not in known}
+    return [mention for mention in mentions if mention.name not in genotypes]
 
 
 def _read_at(

@@ -46,6 +46,7 @@ ARROW_HEADS = r">\u2192\u21d2\u27f6\u2794"
 ARROW = rf"(?: (?: {DASH}{{1,4}} {GAP} | ={{1,2}} )? [{ARROW_HEADS}] )"
 TO = rf"(?: (?:{SPACE}|{DASH}) (?:in)?to (?:{SPACE}|{DASH}) (?: an?{SPACE} )? )"
 DELTA = r"(?: [Dd]elta | [\u0394\u2206] )"
-WORD = rf"(?: [^\s.;,:]{{1,24}}+ {SPACE} )"
+# A word, or an aside in brackets.
+WORD = rf"(?: (?> \( [^.;]{{1,80}}? \) (?={SPACE}) | [^\s.;,:]{{1,24}}+ ) {SPACE} )"
 CHANGE = r"""(?: substitution | transition | transversion | mutation | change | exchange
                | replacement | polymorphism | conversion | variant | alteration )s?"""

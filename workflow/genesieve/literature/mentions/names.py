@@ -3,20 +3,24 @@
 import re
 from functools import lru_cache
 
-from genesieve.literature.mentions import dna, protein
+from genesieve.literature.mentions import dna, prose, protein
 from genesieve.literature.mentions.grammar import Variant
 
 _NOTATIONS = (
     protein.ONE_LETTER,
     protein.THREE_LETTER,
+    prose.SPELT_OUT,
     protein.FRAMESHIFT,
     protein.INDEL,
     protein.LEADING_DELETION,
+    protein.RANGE_INDEL,
     dna.SUBSTITUTION,
     dna.INFIX_SUBSTITUTION,
     dna.INDEL,
     dna.RS_NUMBER,
+    protein.POSITION_FIRST,
 )
+_LOWER_CASE_PARTS = re.compile(r"^[CGMNP]\.|DELINS|(?<=[0-9])(?:DEL|INS|DUP)")
 _SEPARATORS = re.compile(r"[\s():;,]+")
 
 
@@ -34,10 +38,14 @@ def normalise_variant(variation: str) -> str | None:
 def parse_variant(variation: str) -> Variant | None:
     """Like `normalise_variant`, with the variant's kind."""
     for part in (variation.strip(), *_SEPARATORS.split(variation)):
-        variants = _read_whole(part) or _read_whole(part.removeprefix("p.").upper())
-        if variants:
+        if variants := _read_whole(part) or _read_whole(_recased(part)):
             return variants[0] if len(variants) == 1 else None
     return None
+
+
+def _recased(written: str) -> str:
+    """Restore the usual case to ``v600e`` or ``1100DELC``."""
+    return _LOWER_CASE_PARTS.sub(lambda part: part[0].lower(), written.upper())
 
 
 def _read_whole(written: str) -> list[Variant]:

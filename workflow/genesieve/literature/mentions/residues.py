@@ -1,9 +1,17 @@
 """Amino acids by one-letter code, three-letter code and name."""
 
 import re
+from itertools import product
 
 LETTERS = "ACDEFGHIKLMNPQRSTVWY"
 STOP = "*"
+GENETIC_CODE = dict(
+    zip(
+        map("".join, product("TCAG", repeat=3)),
+        "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG",
+        strict=True,
+    )
+)
 
 _SPELLINGS = {
     "A": ("ala", "alanine"),
