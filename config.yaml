@@ -37,6 +37,24 @@ expression:
   #   pair_column: patient       # only for paired samples
   #   network: {links: 9606.protein.links.v12.0.txt.gz, info: 9606.protein.info.v12.0.txt.gz}
 
+gwas:
+  # The MendelIHT tutorial: simulate a PLINK trio, read it back, and cross-validate normal IHT.
+  simulated_cohort:
+    simulate: { samples: 1000, snps: 10000, causal: 10 }
+    covariates: [sex]
+    pcs: 0 # the simulated samples are of one population
+  # Its last example: negative binomial traits on LD blocks, with and without knowing the blocks.
+  simulated_groups:
+    simulation_study: { compare: grouping, families: [negative_binomial], runs: 20 }
+  # my_cohort:
+  #   genotypes: cohort.bed # or .pgen, .vcf.gz, .bgen, a list, or a pattern such as chr*.bed
+  #   phenotypes: traits.tsv # with the columns FID and IID, in any order of rows
+  #   traits: [height, diabetes] # one job each; 0/1 and 1/2 are taken as control and case
+  #   covariates: [age, sex]
+  #   pcs: 10
+  #   max_k: 20
+  #   predict: { genotypes: replication.vcf.gz }
+
 alignment:
   # Four simulated networks with known protein families.
   simulated_networks:
