@@ -5,6 +5,7 @@ the largest, reweighted least squares by coordinate descent, and the lowest held
 """
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import lasso_path
 
 from genesieve.gwas.families import Family
@@ -17,6 +18,7 @@ MAX_REWEIGHTINGS = 25
 TOLERANCE = 1e-4  # relative change of the deviance
 
 
+@config_context(skip_parameter_validation=True)  # which takes longer than the descent
 def lasso_cv(
     genotypes: Genotypes, y: np.ndarray, folds: np.ndarray, *, family: str, r: float = 1.0
 ) -> tuple[np.ndarray, float]:

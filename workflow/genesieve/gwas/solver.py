@@ -141,22 +141,23 @@ def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:
 def _sweep(
     working: WorkingSet, null: Fit, path: Sequence[Sparsity], models: list[Model], stale: set[int]
 ) -> Iterator[tuple[int, Fit]]:
-    """Refit the stale ``models`` in place, and those after one that changed; yield the changes."""
-    grown: Fit | None = None if models else null
+    """Fill ``models``, or improve the stale ones in place, and yield those that changed."""
+    changed = null
     for position, sparsity in enumerate(path):
-        fits = [] if grown is None else [working.improve(grown, sparsity)]
         if position == len(models):
-            models.append(fits[0].model)
-            yield position, (grown := fits[0])
-            continue
-        if position in stale:
-            fits.append(working.improve(working.likelihood.resume(models[position]), sparsity))
-        grown = max(fits, key=lambda fit: fit.model.loglik, default=None)
-        if grown is None or grown.model.loglik < models[position].loglik + LEAST_GAIN:
-            grown = None
+            changed = working.improve(changed, sparsity)
+            models.append(changed.model)
+        elif changed.model.loglik > models[position].loglik + LEAST_GAIN:
+            changed = working.improve(changed, sparsity)  # a smaller model has overtaken this one
+        elif position in stale:
+            resumed = working.likelihood.resume(models[position])
+            if (improved := working.improve(resumed, sparsity)) is resumed:
+                continue
+            changed = improved
         else:
-            models[position] = grown.model
-            yield position, grown
+            continue
+        models[position] = changed.model
+        yield position, changed
 
 
 def _probe(working: WorkingSet, fit: Fit) -> Probe:
