@@ -96,6 +96,17 @@ def test_a_users_studies_replace_the_default_ones(run_workflow, tmp_path):
     }
 
 
+def test_memory_grows_with_the_input(run_workflow, tmp_path):
+    def memory(megabytes):
+        with (tmp_path / "matrix.csv").open("w") as file:
+            file.truncate(megabytes * 2**20)
+        study = {"matrix": "matrix.csv", "samples": "matrix.csv"}
+        output = run_workflow(tmp_path, {"expression": {"mine": study}}, "--dry-run").stdout
+        return max(map(int, re.findall(r"mem_mb=(\d+)", output)))
+
+    assert memory(1000) > memory(1) + 1000
+
+
 def test_published_needs_every_download(run_workflow, tmp_path):
     output = run_workflow(tmp_path, None, "published", "--dry-run").stdout
     listed = load_yaml(ROOT / "workflow" / "data" / "downloads.yaml")
@@ -143,8 +154,8 @@ def test_init_keeps_a_users_configuration_and_run_reads_it(tmp_path):
 def test_users_text_stays_text_on_a_studys_page(tmp_path):
     tables = [tmp_path / name for name in ("genes.tsv", "summary.tsv", "claims.tsv")]
     for table in tables:
-        table.write_text("<b>name\n<b>{{ 7 * 7 }}\n")
-    record = describe_run("expression", "mine", seed=1, settings={"groups": ["<b>"]}, inputs=tables)
+        table.write_text("<i>name\tvalue\n<i>{{ 7 * 7 }}\t<i>\n")
+    record = describe_run("expression", "mine", seed=1, settings={"groups": ["<i>"]}, inputs=tables)
     page = render_page(ROOT / "workflow" / "report" / "study.html", record, tables)
-    assert "<b>" not in page
-    assert "&lt;b&gt;{{ 7 * 7 }}" in page
+    assert "<i>" not in page
+    assert "&lt;i&gt;{{ 7 * 7 }}" in page

@@ -141,11 +141,18 @@ def benchmark_of(analysis, name):
 # Resources
 
 
+def megabytes(name):
+    """The size of a file or folder: 0 until it is made, when Snakemake asks again."""
+    path = Path(name)
+    files = path.rglob("*") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
+
+
 def scaled(base, per_input_mb=0, most=float("inf")):
     """Megabytes or minutes that grow with the job's input, and double with each retry."""
 
     def amount(wildcards, input, attempt):
-        size = input.size_mb if per_input_mb else 0
+        size = sum(map(megabytes, input)) if per_input_mb else 0
         return int(min(base + per_input_mb * size, most) * 2 ** (attempt - 1))
 
     return amount
