@@ -11,6 +11,7 @@ from genesieve.literature.best.paper import Paper
 from genesieve.literature.best.terms import hash_terms, look_up
 
 TYPICAL_SENTENCE_WORDS = 20
+WEAKEST_SHARE_OF_BEST = 0.4
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,16 @@ class EvidenceFinder:
     ) -> list[list[str]]:
         """For each (gene, variation, class), at most `limit` sentences of `text`, best first.
 
-        Only sentences whose words favour the class are given, those about the variant before the
-        others. A bag of words has no sentences.
+        Sentences about the variant come first. One that names no variant follows only if it
+        speaks more clearly than they do; one about other variants never does. Weak sentences are
+        left out, so there may be fewer than `limit`, and a bag of words has none.
         """
         paper = Paper(text, (variation for _, variation, _ in rows))
         support = self._sentence_support(paper)
+        general = np.ones(len(support), bool)
+        general[paper.sentences_naming_variants()] = False
         return [
-            _best_sentences(paper, variation, support[:, self.classes.index(label)], limit)
+            _best_sentences(paper, variation, support[:, self.classes.index(label)], general, limit)
             for _, variation, label in rows
         ]
 
@@ -57,14 +61,21 @@ class EvidenceFinder:
 
 
 def _best_sentences(
-    paper: Paper, variation: str, support: NDArray[np.float64], limit: int
+    paper: Paper,
+    variation: str,
+    support: NDArray[np.float64],
+    general: NDArray[np.bool_],
+    limit: int,
 ) -> list[str]:
-    about = np.zeros(len(support), bool)
-    about[paper.sentences_about(variation)] = True
-    ranking = np.lexsort((-support, ~about))
-    chosen: dict[str, None] = {}  # a paper repeats its title and its captions
-    for sentence in ranking[support[ranking] > 0]:
-        if len(chosen) == limit:
-            break
-        chosen[paper.text[paper.bounds[sentence] : paper.bounds[sentence + 1]].strip()] = None
-    return list(chosen)
+    about = _strong(np.array(paper.sentences_about(variation), np.intp), support)
+    clearer = general & (support > support[about].max(initial=0))
+    ranking = (*about, *_strong(np.flatnonzero(clearer), support))
+    # Distinct ones, since a paper repeats its title and its captions.
+    return list(dict.fromkeys(map(paper.sentence, ranking)))[:limit]
+
+
+def _strong(sentences: NDArray[np.intp], support: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Those of `sentences` that come near the best of them, in order of support."""
+    values = support[sentences]
+    order = np.argsort(-values, kind="stable")
+    return sentences[order[values[order] > WEAKEST_SHARE_OF_BEST * values.max(initial=0)]]

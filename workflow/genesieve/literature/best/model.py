@@ -87,15 +87,17 @@ class BestClassifier:
 
     def evidence_finder(self) -> EvidenceFinder:
         """The small part of the model that picks supporting sentences, to send to executors."""
-        terms = self.encoder_.terms["words"]
+        vocabularies = {block: self.encoder_.terms[block] for block in ("words", "context")}
+        terms = np.union1d(*vocabularies.values())
         support = np.zeros((len(terms), len(self.classes_)), np.float32)
         for name, member in self.members_.items():
-            if len(terms) and "words" in member.weights:
-                emphasis = member.emphasis["words"] / member.emphasis["words"].mean()
-                support += self.shares_[name] * emphasis[:, None] * member.weights["words"]
-        return EvidenceFinder(
-            self.classes_.tolist(), terms, support - support.mean(axis=1, keepdims=True)
-        )
+            for block, vocabulary in vocabularies.items():
+                if len(vocabulary) and block in member.weights:
+                    emphasis = member.emphasis[block] / member.emphasis[block].mean()
+                    weights = emphasis[:, None] * member.weights[block]
+                    support[np.searchsorted(terms, vocabulary)] += self.shares_[name] * weights
+        support -= support.mean(axis=1, keepdims=True)
+        return EvidenceFinder(self.classes_.tolist(), terms, support)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model as versioned plain arrays."""

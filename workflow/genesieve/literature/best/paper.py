@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from genesieve.literature.best.terms import fold, sentence_bounds, stems
 from genesieve.literature.mentions.finder import capitalise_ascii, find_variants
@@ -54,14 +54,22 @@ class Paper:
 
     def sentences_about(self, variation: str) -> list[int]:
         """The first sentences that name the variant, or else hold a word of its description."""
-        if not self.has_word_order:
-            return []
         offsets = self.offsets.get(normalise_variant(variation) or "") or self._keywords(variation)
-        numbers = {bisect_right(self.bounds, offset) - 1 for offset in offsets}
-        return sorted(numbers)[:MAX_SENTENCES_PER_VARIANT]
+        return self._sentences_at(offsets)[:MAX_SENTENCES_PER_VARIANT]
+
+    def sentences_naming_variants(self) -> list[int]:
+        return self._sentences_at(chain.from_iterable(self.offsets.values()))
+
+    def sentence(self, number: int) -> str:
+        return self.text[self.bounds[number] : self.bounds[number + 1]].strip()
 
     def stems_of(self, sentence: int) -> list[bytes]:
         return stems(self.folded[self.bounds[sentence] : self.bounds[sentence + 1]])
+
+    def _sentences_at(self, offsets: Iterable[int]) -> list[int]:
+        if not self.has_word_order:
+            return []
+        return sorted({bisect_right(self.bounds, offset) - 1 for offset in offsets})
 
     def _keywords(self, variation: str) -> Iterator[int]:
         for stem in set(stems(fold(variation))) - _UNSPECIFIC:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from genesieve.literature.mentions import dna, prose, protein
 from genesieve.literature.mentions.grammar import ARROW_HEADS, DASH, END, GAP, SPACE, Form
-from genesieve.literature.mentions.residues import CODES, LETTER, NAMES
+from genesieve.literature.mentions.residues import CODES, LETTER, NAMES, any_word
 
 
 class Cue(NamedTuple):
@@ -23,7 +23,7 @@ class Cue(NamedTuple):
 
 def _ending(words: Iterable[str]) -> str:
     """The last three letters of any of `words`: a look-behind must have a fixed width."""
-    return f"(?i:{'|'.join(sorted({word[-3:] for word in words}))})"
+    return any_word(word[-3:] for word in words)
 
 
 _DIGITS = r"[0-9]{0,8}+"
@@ -42,7 +42,8 @@ _AFTER_A_LETTER = (
     ),
     Cue(rf"(?<={_ending(CODES)}.)", (protein.THREE_LETTER, *_EDITS, *_SPELT)),  # Val600
     Cue(  # delF508, E746_A750del, P686fs
-        rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  | .[\u0394\u2206] ) .. ) | {_DIGITS}
+        rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  ) .. ) | (?<= [\u0394\u2206] .. )
+        | {_DIGITS}
         (?= [-_\u2013]? [A-Z]? [0-9]{{0,5}}+ {GAP} (?i: fs | del | ins | dup | [>\u0394] ) ) )""",
         (*_EDITS, *_DNA),
     ),
@@ -62,15 +63,18 @@ _AT_ANY_NUMBER = (
             (?: {GAP} (?: [{ARROW_HEADS}/=\[] | {DASH} | to ) | \)[(\[] ) ) )""",
         (prose.CODON_FIRST, *_DNA, protein.POSITION_FIRST, dna.INFIX_SUBSTITUTION),
     ),
-    Cue(  # Val-600, valine 600
-        rf"(?<= [A-Za-z] (?:{SPACE}|{DASH}|\() . ) (?<= {_ending(CODES + NAMES)} .. )", _SPELT
-    ),
     Cue(  # at position 600
-        rf"(?<= [net]{SPACE}. ) (?<= (?: ition | codon | sidue | otide | ne\ at | id\ at ) .. )",
+        rf"""(?<= [nedst]{SPACE}. )
+        (?<= (?: ition | tions | codon | sidue | idues | otide | \ acid | ne\ at | id\ at ) .. )""",
         (dna.CHANGE_AT, prose.CHANGE_AT, prose.CODONS_AT, prose.PLACE_FIRST, *_SPELT),
     ),
+    Cue(  # Val-600, valine 600, cysteines 12 and 15
+        rf"(?<= [A-Za-z] (?:{SPACE}|{DASH}|\() . ) (?<= {_ending((*CODES, *NAMES, 'ines'))} .. )",
+        _SPELT,
+    ),
     Cue(  # 371Y>H
-        rf"{_DIGITS} (?= {GAP} [A-Z] [a-z]{{0,2}}+ (?: / | {_ARROW} ) )", (protein.POSITION_FIRST,)
+        rf"{_DIGITS} (?= {GAP} (?: \(\w{{2,4}}\) {GAP} )? [A-Z][a-z]{{0,2}}+ (?: / | {_ARROW} ) )",
+        (protein.POSITION_FIRST,),
     ),
     Cue(  # T-189C, G(-455)A
         rf"(?<=[-+(\u2013\u2212].) {_DIGITS} (?= \)? {GAP} [ACGT] )", (dna.INFIX_SUBSTITUTION,)
@@ -81,10 +85,10 @@ _AT_ANY_NUMBER = (
 _ELSEWHERE = (
     Cue(  # C>T
         rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [ACGT]{{1,3}}+ (?![A-Za-z]) )",
-        (dna.CHANGE_AT, prose.CODONS_AT, dna.BASES_FIRST, dna.UNPLACED),
+        (dna.CHANGE_AT, prose.CODONS_AT, dna.IN_CODON, dna.BASES_FIRST, dna.UNPLACED),
     ),
     Cue(  # Val-->Ala
-        rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [A-Za-z]{{3}} )", (prose.CHANGE_AT, protein.UNPLACED)
+        rf"(?<=[{ARROW_HEADS}]) (?= {GAP} [A-Za-z]{{3}} )", (prose.ARROW_AT, protein.UNPLACED)
     ),
     Cue(r"(?<= [ACGT]/ ) (?= [ACGT] )", (dna.BASES_FIRST, dna.UNPLACED)),
     Cue(r"(?<= (?:del|ins|dup) [ACGT] )", (dna.UNPLACED_INDEL,)),

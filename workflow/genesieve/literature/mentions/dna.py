@@ -132,6 +132,14 @@ CHANGE_AT = Form(
     lead=70,
 )
 
+# "G-->A transition at codon 12": a codon's number does not say which base, so it stays unplaced
+IN_CODON = Form(
+    rf"""(?P<bracket>\()? {START} (?P<old>[ACGT]{{1,3}}) {GAP}{ARROW}{GAP} (?P<new>[ACGT]{{1,3}})
+    (?(bracket)\)) {SPACE} (?: {CHANGE} {SPACE} )? (?: at | in ) {SPACE} codon {SPACE} {NUMBER}""",
+    _read_unplaced,
+    lead=10,
+)
+
 # G/A-308, C/T(-13910), A-->G1234
 BASES_FIRST = Form(
     rf"""{START} (?P<old>{BASE}) (?: {ARROW} | / ) (?P<new>{BASE})
@@ -156,7 +164,7 @@ UNPLACED_INDEL = Form(
 
 # Delta32
 SIZED_DELETION = Form(
-    rf"{DELTA} (?P<bases> [1-9][0-9]{{1,2}} ) {END} (?! {DASH}[0-9] | [.,][0-9] )",
+    rf"{DELTA} (?P<bases> [1-9][0-9]{{1,2}} ) {END} (?! (?:{DASH}|[.,]) [0-9] | \( )",
     _read_unplaced_indel,
     lead=5,
 )

@@ -1,12 +1,19 @@
 """Find the variants that a text mentions."""
 
+from bisect import bisect_left
 from collections.abc import Container
+from operator import attrgetter
 from typing import NamedTuple
 
 from genesieve.literature.mentions import protein
 from genesieve.literature.mentions.cues import CUE, FORMS_BY_CUE
 from genesieve.literature.mentions.grammar import Form
 from genesieve.literature.mentions.lookalikes import is_lookalike
+
+RESTATED_WITHIN = 60
+"""Characters."""
+
+_START = attrgetter("start")
 
 
 class Mention(NamedTuple):
@@ -42,7 +49,7 @@ def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Men
             for mention in _scan(capitalise_ascii(text), known)
             if mention.name in known and (mention.end, mention.name) not in found
         ]
-        mentions.sort()
+        mentions.sort(key=_START)
     return mentions
 
 
@@ -53,6 +60,7 @@ def capitalise_ascii(text: str) -> str:
 
 def _scan(text: str, known: Container[str]) -> list[Mention]:
     mentions: list[Mention] = []
+    phrases: list[Mention] = []
     cursor = 0
     for cue in CUE.finditer(text):
         position = cue.start()
@@ -60,10 +68,20 @@ def _scan(text: str, known: Container[str]) -> list[Mention]:
             continue
         for form in FORMS_BY_CUE[cue.lastindex]:
             if found := _read_at(form, text, position, cursor, known):
-                mentions += found
+                (phrases if form.in_words else mentions).extend(found)
                 cursor = found[0].end
                 break
+    if phrases:
+        mentions += [phrase for phrase in phrases if not _is_restated(phrase, mentions)]
+        mentions.sort(key=_START)
     return _without_genotypes(mentions, known)
+
+
+def _is_restated(phrase: Mention, notations: list[Mention]) -> bool:
+    """In "valine to glutamate at codon 600 (V600E)" the variant is mentioned once."""
+    first = bisect_left(notations, phrase.start - RESTATED_WITHIN, key=_START)
+    last = bisect_left(notations, phrase.end + RESTATED_WITHIN, key=_START)
+    return any(notation.name == phrase.name for notation in notations[first:last])
 
 
 def _without_genotypes(mentions: list[Mention], known: Container[str]) -> list[Mention]:

@@ -27,14 +27,22 @@ class Form:
         Turns a match into the variants it names: two for ``V600E/K``, none for a false alarm.
     lead
         The most characters that can precede the form's cue (its position, or else its arrow).
+    in_words
+        Whether it is a phrase, which often only explains the notation beside it.
     """
 
     def __init__(
-        self, pattern: str, read: Callable[[re.Match[str]], list[Variant]], *, lead: int
+        self,
+        pattern: str,
+        read: Callable[[re.Match[str]], list[Variant]],
+        *,
+        lead: int,
+        in_words: bool = False,
     ) -> None:
         self.pattern = re.compile(rf"(?s:.{{0,{lead}}}?) (?P<mention> {pattern} )", re.VERBOSE)
         self.read = read
         self.lead = lead
+        self.in_words = in_words
 
 
 START = r"(?<![A-Za-z0-9])"

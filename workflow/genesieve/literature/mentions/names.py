@@ -21,6 +21,7 @@ _NOTATIONS = (
     protein.POSITION_FIRST,
 )
 _LOWER_CASE_PARTS = re.compile(r"^[CGMNP]\.|DELINS|(?<=[0-9])(?:DEL|INS|DUP)")
+_NOT_ONE_VARIANT = re.compile(r"\b(?:non?|not|without|except)\b", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s():;,]+")
 
 
@@ -37,10 +38,14 @@ def normalise_variant(variation: str) -> str | None:
 @lru_cache(maxsize=1 << 16)
 def parse_variant(variation: str) -> Variant | None:
     """Like `normalise_variant`, with the variant's kind."""
-    for part in (variation.strip(), *_SEPARATORS.split(variation)):
-        if variants := _read_whole(part) or _read_whole(_recased(part)):
-            return variants[0] if len(variants) == 1 else None
-    return None
+    if _NOT_ONE_VARIANT.search(variation):
+        return None
+    # Where a cell gives both, as in "c.1799T>A (p.Val600Glu)", papers mostly name the protein.
+    parts = [variation.strip(), *_SEPARATORS.split(variation)]
+    found = [each for part in parts for each in _read_whole(part) or _read_whole(_recased(part))]
+    proteins = {variant for variant in found if variant.kind.startswith("protein")}
+    variants = proteins or set(found)
+    return variants.pop() if len(variants) == 1 else None
 
 
 def _recased(written: str) -> str:

@@ -95,13 +95,14 @@ THREE_LETTER = Form(
     lead=6,
 )
 
-# p.371Y>H, 192 Gln-->Arg, 72Arg/Pro
+# p.371Y>H, 192 Gln-->Arg, 72Arg/Pro, and a globin's beta6(A3)Glu-->Val
 POSITION_FIRST = Form(
-    rf"""(?: {PREFIX} | {START} (?<![0-9][.,]) ) (?P<position>{POSITION}) {GAP}
+    rf"""(?: {PREFIX} | {START} (?: alpha | beta | gamma | delta | (?<![0-9][.,]) ) )
+    (?P<position>{POSITION}) {GAP} (?: \( [A-Za-z]{{1,2}} [0-9]{{1,2}} \) {GAP} )?
     (?P<old> {CODE} | {LETTER} ) (?: {GAP}{ARROW}{GAP} | (?<=[a-z]) / (?!(?P=old)) )
     (?P<new> {CODE} | {NONSENSE} | {LETTER} ) {END}""",
     _read_letters,
-    lead=3,
+    lead=5,
 )
 
 # P686fs, p.Arg97ProfsTer23, C105Vfs114X, N1068fs*4

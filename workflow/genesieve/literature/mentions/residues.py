@@ -1,7 +1,8 @@
 """Amino acids by one-letter code, three-letter code and name."""
 
 import re
-from itertools import product
+from collections.abc import Iterable
+from itertools import groupby, product
 
 LETTERS = "ACDEFGHIKLMNPQRSTVWY"
 STOP = "*"
@@ -41,11 +42,23 @@ _LETTER_OF |= dict.fromkeys(("x", "ter", "term", "stop"), STOP)
 CODES = tuple(words[0] for words in _SPELLINGS.values())
 NAMES = tuple(name for words in _SPELLINGS.values() for name in words[1:])
 
+
+def any_word(words: Iterable[str]) -> str:
+    """A pattern for the longest of some lower-case words, in any case.
+
+    Branching on the first letter makes it several times faster than a flat list.
+    """
+    branches = []
+    for first, group in groupby(sorted(set(words), reverse=True), key=lambda word: word[0]):
+        rests = "|".join(re.escape(word[1:]) for word in group)
+        branches.append(f"[{first}{first.upper()}](?ai:{rests})")
+    return f"(?:{'|'.join(branches)})"
+
+
 LETTER = f"[{LETTERS}]"
-CODE = f"(?i:{'|'.join(CODES)})"
-NAME = f"(?i:{'|'.join(map(re.escape, NAMES))})"
-SPELT = f"(?:{NAME}|{CODE})"
-NONSENSE = r"(?:(?i:stop|term?)|[X*])"
+CODE = any_word(CODES)
+SPELT = any_word(CODES + NAMES)
+NONSENSE = r"(?:(?ai:stop|term?)|[X*])"
 
 _SPELT_OR_STOP = re.compile(f"{SPELT}|{NONSENSE}")
 _CODED_PEPTIDE = re.compile(f"(?:{CODE}|Ter)+")

@@ -1,0 +1,153 @@
+"""Accuracy and cost of the `best` classifier, beside scikit-learn on the same folds."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import hstack, vstack
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
+
+from genesieve.literature.best.model import BestClassifier
+from genesieve.literature.best.terms import sentence_bounds
+from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
+
+# Log loss and accuracy of the best untuned logistic regression that was known for each cell.
+BASELINES = {
+    "3321 labels": {"random": (1.024, 0.620), "document": (1.207, 0.558), "gene": (1.698, 0.336)},
+    "368 bags of words": {
+        "random": (1.271, 0.549),
+        "document": (1.268, 0.568),
+        "gene": (1.481, 0.486),
+    },
+    "CIViC": {"random": (0.408, 0.864), "document": (0.559, 0.801), "gene": (0.813, 0.724)},
+}
+TARGETS = {("368 bags of words", "document"): 1.15, ("CIViC", "document"): 0.50}
+SENTENCES_PER_TEXT = 400
+METHOD = """
+Five stratified folds (scikit-learn, `random_state=0`); log loss is pooled over the held-out rows.
+Each baseline is the best of several untuned logistic regressions on TF-IDF, windows around the
+variant, and the variant's gene, type and position. The scikit-learn columns are a plain version of
+these (C = 10; TF-IDF, gene, and the variation's letters), fitted in this run. The fixed settings of
+`best` were chosen on these same three data sets with other fold seeds, so its figures are somewhat
+optimistic, most of all on the 368 rows. Times are CPU seconds on one thread. The simulated studies
+pair Kaggle's 3321 real labels with texts of 400 sentences drawn from 42 real papers; the tenfold
+study repeats each of their documents ten times, as distinct documents.
+"""
+
+
+def best(features, labels, train, test, groups):
+    model = BestClassifier().fit(features[train], labels[train], groups)
+    return model.predict_proba(features[test], classes=np.unique(labels).tolist())
+
+
+def plain(rows, train, test, _groups):
+    tokens = rows["Gene"] + " " + rows["Variation"].str.replace(r"(\w)\d+", r"\1_ ", regex=True)
+    pairs = [(TfidfVectorizer(sublinear_tf=True), rows["Text"])]
+    pairs += [(CountVectorizer(token_pattern=r"\S+"), tokens)]
+    known = hstack([vectorizer.fit_transform(column[train]) for vectorizer, column in pairs])
+    new = hstack([vectorizer.transform(column[test]) for vectorizer, column in pairs])
+    model = LogisticRegression(C=10, max_iter=300).fit(known, rows["Class"][train])
+    frame = pd.DataFrame(model.predict_proba(new), columns=model.classes_)
+    frame = frame.reindex(columns=np.unique(rows["Class"]), fill_value=0.5 / len(train))
+    return frame.div(frame.sum(axis=1), axis=0)
+
+
+def scores(rows, split, predict):
+    start = time.process_time()
+    probabilities = cross_validate(rows, split, predict)
+    accuracy = np.mean(np.unique(rows["Class"])[probabilities.argmax(axis=1)] == rows["Class"])
+    return log_loss(rows["Class"], probabilities), accuracy, (time.process_time() - start) / 5
+
+
+def compare(study):
+    rows = read_study(REFERENCE_DATA, STUDIES[study])
+    features = features_of(rows["Gene"], rows["Variation"], rows["Text"])
+    for split, (baseline_loss, baseline_accuracy) in BASELINES[study].items():
+        loss, accuracy, seconds = scores(
+            rows, split, partial(best, features, rows["Class"].to_numpy())
+        )
+        plain_loss, plain_accuracy, _ = scores(rows, split, partial(plain, rows))
+        target = TARGETS.get((study, split), baseline_loss)
+        yield (
+            Measurement(
+                f"Log loss, {study}, {split}",
+                f"{loss:.3f}",
+                f"baseline {baseline_loss:.3f}; scikit-learn {plain_loss:.3f}",
+                target=f"≤ {target:.3f}",
+                met=loss <= target,
+            ),
+            Measurement(
+                f"Accuracy, {study}, {split}",
+                f"{accuracy:.3f}",
+                f"baseline {baseline_accuracy:.3f}; scikit-learn {plain_accuracy:.3f}",
+                target=f"≥ {baseline_accuracy:.3f}",
+                met=accuracy >= baseline_accuracy,
+            ),
+            {"Study": study, "Split": split, "Seconds per fit": round(seconds, 1)},
+        )
+
+
+def at_kaggles_size():
+    rows = read_study(REFERENCE_DATA, STUDIES["3321 labels"])
+    papers = read_study(REFERENCE_DATA, ("kaggle_fulltext_75", None))["Text"].unique()
+    sentences = [
+        paper[start:end] for paper in papers for start, end in pairwise(sentence_bounds(paper))
+    ]
+    rng = np.random.default_rng(0)
+    texts = {
+        group: "".join(
+            sentences[each] for each in rng.integers(len(sentences), size=SENTENCES_PER_TEXT)
+        )
+        + "".join(f" We tested {variation}." for variation in cited["Variation"])
+        for group, cited in rows.groupby("Group")
+    }
+    start = time.process_time()
+    features = features_of(rows["Gene"], rows["Variation"], rows["Group"].map(texts))
+    rate = sum(map(len, texts.values())) / 1e6 / (time.process_time() - start)
+    yield Measurement("Features from simulated full papers", f"{rate:.0f} MB/s")
+
+    for copies in (1, 10):
+        groups = np.concatenate([rows["Group"] * copies + copy for copy in range(copies)])
+        larger, start = repeated(features, copies), time.process_time()
+        BestClassifier().fit(larger, np.tile(rows["Class"], copies), groups)
+        what = f"One fit, simulated, {len(groups):,} rows of full papers"
+        yield Measurement(what, f"{time.process_time() - start:.0f} s")
+
+
+def repeated(features, copies):
+    """As if each copy of a document were another document."""
+    bags = {
+        block: replace(
+            each,
+            counts=vstack([each.counts] * copies, format="csr"),
+            index=np.concatenate(
+                [each.index + copy * each.counts.shape[0] for copy in range(copies)]
+            ),
+        )
+        for block, each in features.bags.items()
+    }
+    return replace(features[np.tile(np.arange(len(features)), copies)], bags=bags)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        losses, accuracies, times = zip(
+            *(row for study in STUDIES for row in compare(study)), strict=True
+        )
+        sizes = list(at_kaggles_size())
+    publish(
+        "literature_classifier",
+        "Literature: the best classifier",
+        [*losses, *accuracies, *sizes],
+        method=METHOD,
+        versions={"scikit-learn": version("scikit-learn")},
+        tables={"Time to fit and predict one fold": pd.DataFrame(times)},
+    )

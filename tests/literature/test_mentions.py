@@ -1,0 +1,200 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genesieve.literature.mentions.finder import find_variants
+from genesieve.literature.mentions.names import normalise_variant
+from tests.literature import mention_corpora as corpora
+
+THREE_LETTER = "Ala Cys Asp Glu Phe Gly His Ile Lys Leu Met Asn Pro Gln Arg Ser Thr Val Trp Tyr"
+RESIDUES = list(zip("ACDEFGHIKLMNPQRSTVWY", THREE_LETTER.split(), strict=True))
+
+SPELLINGS = {
+    ("V600E", "protein_substitution"): [
+        "V600E",
+        "p.V600E",
+        "p.(V600E)",
+        "Val600Glu",
+        "VAL600GLU",
+        "p.(Val600Glu)",
+        "Val-600-Glu",
+        "Val600→Glu",
+        "Val(600)-->Glu",
+        "V600->E",
+        "p.600V>E",
+        "Val 600 to Glu",
+        "valine 600 was replaced by glutamic acid",
+        "substitution of valine 600 with glutamate",
+        "glutamic acid for valine at position 600",
+        "valine (V) to glutamic acid (E) substitution at amino acid 600",
+        "codon 600 from valine to glutamic acid",
+        "Val-->Glu at codon 600",
+        "GTG-->GAG transversion at codon 600",
+        "codon 600 (GTG>GAG)",
+    ],
+    ("R213*", "protein_nonsense"): ["R213*", "R213X", "p.Arg213Ter", "Arg213stop", "Arg213-->Stop"],
+    ("P61P", "protein_silent"): ["p.P61=", "p.Pro61=", "Pro61Pro"],
+    ("F508del", "protein_deletion"): ["F508del", "p.Phe508del", "ΔF508", "Delta F508", "delF508"],
+    ("E746_A750del", "protein_deletion"): [
+        "E746_A750del",
+        "E746-A750del",
+        "delE746-A750",
+        "p.Glu746_Ala750del",
+        "E746_A750delELREA",
+    ],
+    ("L747_P753delinsS", "protein_indel"): [
+        "L747_P753delinsS",
+        "L747_P753>S",
+        "del L747-P753insS",
+        "p.Leu747_Pro753delinsSer",
+    ],
+    ("D770_N771insSVD", "protein_insertion"): ["D770_N771insSVD", "p.Asp770_Asn771insSerValAsp"],
+    ("A767_V769dup", "protein_duplication"): ["A767_V769dup", "A767_V769dupASV"],
+    ("R97fs", "protein_frameshift"): ["R97fs", "p.Arg97ProfsTer23", "R97Pfs*23", "R97fsX23"],
+    ("c.677C>T", "dna_substitution"): [
+        "c.677C>T",
+        "677 C-->T",
+        "677C→T",
+        "677C/T",
+        "c.C677T",
+        "C(677)T",
+        "C to T transition at nucleotide 677",
+    ],
+    ("c.-308G>A", "dna_substitution"): ["-308G>A", "\u2212308 G > A", "G-308A", "G/A-308"],
+    ("c.790+1G>A", "dna_substitution"): ["c.790+1G>A", "c.790 + 1G > A"],
+    ("IVS3+1G>A", "dna_substitution"): ["IVS3+1G>A", "intron 3, +1G-->A"],
+    ("m.3243A>G", "dna_substitution"): ["m.3243A>G"],
+    ("c.35del", "dna_deletion"): ["c.35delG", "35delG", "35 del G", "c.35del"],
+    ("c.370_371insA", "dna_insertion"): ["c.370_371insA", "370-371insA"],
+    ("c.330_331delinsTT", "dna_indel"): ["c.330_331delinsTT", "c.330_331delCAinsTT"],
+    ("c.5266dup", "dna_duplication"): ["c.5266dupC", "5266dup"],
+    ("rs334", "rs_number"): ["rs334", "RS334"],
+}
+
+
+def names(text, **options):
+    return [mention.name for mention in find_variants(text, **options)]
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "kind"),
+    [(written, *variant) for variant, spellings in SPELLINGS.items() for written in spellings],
+)
+def test_each_spelling_gives_its_span_name_and_kind(written, name, kind):
+    assert find_variants(f"Müller saw: {written}; it recurs.") == [
+        (12, 12 + len(written), name, kind)
+    ]
+    assert names(written) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("V600E/K", "V600E V600K"),
+        ("G12D/Q61H", "G12D Q61H"),
+        ("BRAFV600E, KrasG12D, JAK2V617F and H3K27M", "V600E G12D V617F K27M"),
+        ("Trp-64 to Phe or Tyr, Glu-35 to Asp", "W64F W64Y E35D"),
+        ("Cys-12 and Cys-15 were mutated to serine", "C12S C15S"),
+        ("replacing cysteines 12 and 15 with alanine", "C12A C15A"),
+        ("Val72 and Arg74 were replaced by Leu and Ser, respectively", "V72L R74S"),
+        ("alanine substitutions at Lys-18 and Ser-22", "K18A S22A"),
+        ("Leu574Ile 0.7%", "L574I"),
+        ("the A4V mutation", "A4V"),
+        ("arginine to tryptophan at codon 198 (p.R198W)", "R198W"),
+        ("genotypes Met326Met, Met326Ile and Ile326Ile", "M326I"),
+    ],
+)
+def test_lists_and_contexts(text, expected):
+    assert names(text) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "T47D, T98G, MCF10A, HEK293T and H1299 cells",
+        "RAD51C, CDC25A, FAM175A, TMEM132A, S100A, PPP2R1A and H1N1",
+        "mutant E2F, H2A and pS6K",
+        "mutants (Fig. S10A, S11C and Figure 1A-C)",
+        "phosphorylation of Ser473 and R175",
+        "the Cys23-Cys88 bond and the Arg15-Gly-Asp motif",
+        "Protein A/G beads, 12 delta chains and 5 insertions",
+        "",
+    ],
+)
+def test_lookalikes_are_not_variants(text):
+    assert names(text) == []
+
+
+def test_a_variant_is_not_found_inside_another():
+    assert names("R175H", known={"R17", "R17H", "R75H"}) == ["R175H"]
+
+
+def test_known_variants_are_found_in_lower_cased_text():
+    text = "ﬁrst brafv600e cdc25a e746a750del p53 r175h t47d v600e val600glu"
+    assert names(text) == ["V600E"]
+    found = find_variants(text, known={"V600E", "E746_A750del", "C25A", "T47D", "R17H"})
+    assert [(text[each.start : each.end], each.name) for each in found] == [
+        ("v600e", "V600E"),
+        ("e746a750del", "E746_A750del"),
+        ("v600e", "V600E"),
+        ("val600glu", "V600E"),
+    ]
+
+
+def test_a_one_digit_position_needs_a_reason():
+    assert names("cells with M1I grew") == []
+    assert names("cells with M1I grew", known={"M1I"}) == ["M1I"]
+
+
+@pytest.mark.parametrize(
+    ("variation", "name"),
+    [
+        (" v600e ", "V600E"),
+        ("p.Val600Glu", "V600E"),
+        ("NP_004324.2:p.Val600Glu", "V600E"),
+        ("T47D", "T47D"),
+        ("A149S (c.445G>T)", "A149S"),
+        ("Splice Site (c.464-1G>A)", "c.464-1G>A"),
+        ("K484_G487DEL", "K484_G487del"),
+        ("M774DELINSWLV", "M774delinsWLV"),
+        ("F1088Lfs*5", "F1088fs"),
+        ("P1175FS*5", "P1175fs"),
+        ("1100DELC", "c.1100del"),
+        ("385_418del", "385_418del"),
+        ("560_561insER", "560_561insER"),
+        ("RS3184504", "rs3184504"),
+        *[(general, None) for general in ("Truncating Mutations", "Exon 19 deletion", "V600", "")],
+        *[(several, None) for several in ("D835H/Y", "EML4-ALK Fusion", "L858R and T790M")],
+        ("Non-V600E", None),
+        ("not V600E", None),
+    ],
+)
+def test_table_variations(variation, name):
+    assert normalise_variant(variation) == name
+
+
+@given(st.permutations(RESIDUES), st.integers(10, 9999))
+def test_text_and_table_agree_on_every_substitution(residues, position):
+    (old, old_code), (new, new_code) = residues[:2]
+    for written in (f"p.{old}{position}{new}", f"{old_code}{position}{new_code}"):
+        assert names(f"({written})") == [normalise_variant(written)] == [f"{old}{position}{new}"]
+
+
+PIECES = [
+    *"p. c. V Val valine A T 6 600 - > → _ del ins fs * ( ) / , Δ İ ſ \ud800".split(),  # noqa: RUF001, SIM905
+    *(" ", " to ", " and ", " was replaced by ", " at position ", "\n"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=400).map("".join))
+def test_any_text_gives_ordered_spans_that_do_not_overlap(text):
+    spans = sorted({(each.start, each.end) for each in find_variants(text, known={"V6A"})})
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    assert edges == sorted(edges)
+    assert normalise_variant(text) != ""
+
+
+def test_scores_on_the_annotated_corpora(shared):
+    folder = shared / "data/literature/mentions"
+    assert corpora.score(corpora.read_mutationfinder(folder), corpora.substitutions).f1 >= 0.95
+    assert corpora.score(corpora.read_tmvar(folder), corpora.spans).f1 >= 0.92
