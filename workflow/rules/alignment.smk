@@ -1,8 +1,7 @@
-"""Network alignment.
-
-Needs: interaction networks and sequence hits; to judge by, GO annotations or the true families.
-Makes: results/alignment/<study>/<method>/clusters.tsv, metrics.tsv and the tables behind them.
-"""
+# Network alignment.
+#
+# Needs: interaction networks and sequence hits; to judge by, GO annotations or the true families.
+# Makes: results/alignment/<study>/<method>/clusters.tsv, metrics.tsv and the tables behind them.
 
 from genesieve.alignment import plan as alignment_plan
 
@@ -59,7 +58,8 @@ rule simulate_networks:
 rule read_networks:
     """Check and join the networks and hits, counting all that is left out."""
     input:
-        files=lambda w: alignment_plan.network_files(study_of("alignment", w)) or SIMULATED_NETWORKS.format(study=w.study),
+        files=lambda w: alignment_plan.network_files(study_of("alignment", w))
+        or SIMULATED_NETWORKS.format(study=w.study),
         code=library("alignment", "read_networks"),
     output:
         problem=PROBLEM,
@@ -76,7 +76,9 @@ rule read_networks:
         mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.1),
     params:
-        options=lambda w: alignment_plan.network_settings(study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)),
+        options=lambda w: alignment_plan.network_settings(
+            study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)
+        ),
     script:
         "../../scripts/alignment/read_networks.py"
 
@@ -102,7 +104,9 @@ rule read_references:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
     params:
-        options=lambda w: alignment_plan.reference_settings(study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)),
+        options=lambda w: alignment_plan.reference_settings(
+            study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)
+        ),
     script:
         "../../scripts/alignment/read_references.py"
 
@@ -151,7 +155,9 @@ rule factorise_networks:
         runtime=scaled(15, 0.5),
     params:
         seed=SEED,
-        options=lambda w: alignment_plan.fuse_settings(study_of("alignment", w), "ranks", "gamma", "max_iterations", "weights"),
+        options=lambda w: alignment_plan.fuse_settings(
+            study_of("alignment", w), "ranks", "gamma", "max_iterations", "weights"
+        ),
     script:
         "../../scripts/alignment/factorise_networks.py"
 
@@ -178,7 +184,9 @@ rule match_associations:
         runtime=scaled(15, 0.5),
     params:
         seed=SEED,
-        options=lambda w: alignment_plan.fuse_settings(study_of("alignment", w), "weights", "top", "alpha"),
+        options=lambda w: alignment_plan.fuse_settings(
+            study_of("alignment", w), "weights", "top", "alpha"
+        ),
     script:
         "../../scripts/alignment/match_associations.py"
 
@@ -240,7 +248,10 @@ rule score_alignments:
     input:
         problem=PROBLEM,
         references=REFERENCES,
-        clusters=lambda w: [result("alignment", f"{method}/clusters.tsv", w.study) for method in alignment_plan.methods(study_of("alignment", w))],
+        clusters=lambda w: [
+            result("alignment", f"{method}/clusters.tsv", w.study)
+            for method in alignment_plan.methods(study_of("alignment", w))
+        ],
         code=library("alignment", "score_alignments"),
     output:
         metrics=shown("alignment", "metrics.tsv", "metrics"),
@@ -286,9 +297,17 @@ rule transfer_annotations:
 rule summarise_alignment:
     """Gather the counts, and judge the claims made for FUSE."""
     input:
-        unpack(lambda w: {name: result("alignment", table, w.study) for name, table in alignment_plan.optional_tables(study_of("alignment", w)).items()}),
+        unpack(
+            lambda w: {
+                name: result("alignment", table, w.study)
+                for name, table in alignment_plan.optional_tables(study_of("alignment", w)).items()
+            }
+        ),
         metrics=result("alignment", "metrics.tsv"),
-        counts=[result("alignment", "work/network_counts.tsv"), result("alignment", "work/reference_counts.tsv")],
+        counts=[
+            result("alignment", "work/network_counts.tsv"),
+            result("alignment", "work/reference_counts.tsv"),
+        ],
         code=library("alignment", "summarise_alignment"),
     output:
         summary=result("alignment", "summary.tsv"),

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from genesieve.alignment.clusters import membership, renumber, species_counts
 from genesieve.alignment.hits import UNSUPPORTED, Hits
+from genesieve.alignment.problem import Problem
 from genesieve.alignment.refined import match_repeatedly
 
 ROUNDS = 3
@@ -20,6 +21,8 @@ SEED_LINK = 0.2
 MERGE_LINK = 0.25
 # Least link of a member to its family, relative to the family's inner link.
 MEMBER_LINK = 0.1
+# A close paralog needs no conserved interaction: this share of the family's inner sequence weight.
+PARALOG_WEIGHT = 0.9
 # Least share of the claims on a protein that its family must hold.
 MEMBER_CLAIM = 0.4
 
@@ -35,7 +38,7 @@ def align_families(hits: Hits) -> np.ndarray:
         strength = hits.matrix(hits.weights * (UNSUPPORTED + hits.conserved(together * 1.0)))
         # The imaginary part counts hits, so that one product gives both sums and counts.
         links = strength + 1j * strength.sign()
-        labels = _reassign(_merge(labels, links, problem.species_of), links, problem.species_of)
+        labels = _reassign(_merge(labels, links, problem.species_of), links, problem)
     return labels
 
 
@@ -75,25 +78,30 @@ def _merge_best_pairs(links: sparse.csr_array, counts: np.ndarray) -> np.ndarray
     return renumber(targets)
 
 
-def _reassign(labels: np.ndarray, links: sparse.csr_array, species_of: np.ndarray) -> np.ndarray:
+def _reassign(labels: np.ndarray, links: sparse.csr_array, problem: Problem) -> np.ndarray:
     """Move each protein to the family with the strongest claim, or leave it on its own."""
-    counts = species_counts(labels, species_of)
+    counts, members = species_counts(labels, problem.species_of), membership(labels)
     sizes = counts.sum(axis=1)
-    towards = (links @ membership(labels)).tocoo()
+    towards = (links @ members).sorted_indices().tocoo()
     protein, family = towards.coords
-    possible = sizes[family] - counts[family, species_of[protein]]
-    link = _mean_link(towards.data, possible).astype(np.float64)
+    possible = sizes[family] - counts[family, problem.species_of[protein]]
     at_home = labels[protein] == family
-    inner = np.bincount(family[at_home], link[at_home], len(sizes)) / sizes
+    link = _mean_link(towards.data, possible).astype(np.float64)
+    sequence = (problem.similarity @ members).sorted_indices().data + 1j * towards.data.imag
 
-    # A mean over more members is surer, and a lone protein is a poor sign of a family.
-    claim = link**2 * possible * np.where(sizes[family] > 1, 1, 0.25)
+    def reaches(values: np.ndarray, share: float) -> np.ndarray:
+        inner = np.bincount(family[at_home], values[at_home], len(sizes)) / sizes
+        return values >= share * inner[family]
+
+    # A mean over more members is surer, and a lone protein is a poor sign of a family. All
+    # proteins move at once, so without a bias towards home close calls would swap for ever.
+    claim = link**2 * possible * np.where(sizes[family] > 1, 1, 0.25) * np.where(at_home, 2, 1)
     claims = sparse.csr_array((claim, (protein, family)), shape=towards.shape)
     accepted = (
-        (family == claims.argmax(axis=1)[protein])
+        (claim == claims.max(axis=1).toarray()[protein])
         & (claim >= MEMBER_CLAIM * claims.sum(axis=1)[protein])
-        & (link >= MEMBER_LINK * inner[family])
+        & (reaches(link, MEMBER_LINK) | reaches(_mean_link(sequence, possible), PARALOG_WEIGHT))
     )
     moved = len(sizes) + np.arange(len(labels))
-    moved[protein[accepted]] = family[accepted]
+    np.minimum.at(moved, protein[accepted], family[accepted])
     return renumber(moved)

@@ -58,7 +58,7 @@ class Fuse:
                 f"FUSE takes at most {MAX_PROTEINS:,} proteins, not {problem.size:,}; "
                 "leave fuse and shuffled out of the methods"
             )
-        problem = replace(problem, similarity=self._sequence_weights(problem))
+        problem = replace(problem, similarity=self.sequence_weights(problem))
         ranks = choose_ranks(problem, self.ranks, seed=seed)
         logger.info("Ranks: %s", dict(zip(problem.species, ranks, strict=True)))
         start = random_start(problem, ranks, seed=seed)
@@ -69,7 +69,7 @@ class Fuse:
     def match(self, problem: Problem, factors: Factors) -> np.ndarray:
         """Cluster numbers, with at most one protein of a species in each cluster."""
         associations = Associations(factors, top=self.top)
-        sequence = self._sequence_weights(problem)
+        sequence = self.sequence_weights(problem)
 
         def links_to_earlier(species: int) -> sparse.csr_array:
             span = problem.spans[species]
@@ -79,7 +79,8 @@ class Fuse:
 
         return match_progressively(problem.spans, links_to_earlier)
 
-    def _sequence_weights(self, problem: Problem) -> sparse.csr_array:
+    def sequence_weights(self, problem: Problem) -> sparse.csr_array:
+        """The matrix R, with weights up to 1."""
         weights = problem.similarity.minimum(1)
         if self.weights == "one_minus_evalue":
             if problem.score != "evalue":

@@ -18,8 +18,8 @@ UNSUPPORTED = 0.1
 # A neighbour vouches only for partners that hold at least this share of its affinity.
 SMALLEST_SHARE = 0.02
 PROPAGATIONS = 5
-
-_TINY = np.finfo(float).tiny
+# Support counts an unseen rival of this weight (E = 1e-36), so a lone weak hit is not certain.
+UNSEEN_RIVAL = 0.2
 
 
 class Hits:
@@ -48,7 +48,7 @@ class Hits:
 
     def shares(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each value's share of its first protein's contest, and of its second's."""
-        totals = np.maximum(self._totals(values), _TINY)
+        totals = np.maximum(self._totals(values), np.finfo(float).tiny)
         return values / totals[self._contests[0]], values / totals[self._contests[1]]
 
     def relative(self, values: np.ndarray) -> np.ndarray:
@@ -101,8 +101,8 @@ class Hits:
         These are averaged over the species. A protein with no hit in its cluster gets 0.
         """
         together = (labels[self.first] == labels[self.second]) & (labels[self.first] >= 0)
-        evidence = self.affinity**2
-        loyalty = self._totals(evidence * together) / np.maximum(self._totals(evidence), _TINY)
+        all_rivals = self._totals(self.affinity) + UNSUPPORTED * UNSEEN_RIVAL**2
+        loyalty = self._totals(self.affinity * together) / all_rivals
         mutual = np.sqrt(loyalty[self._contests[0]] * loyalty[self._contests[1]]) * together
         spans = np.count_nonzero(species_counts(labels, self.problem.species_of), axis=1)
         by_species = self._maxima(mutual).reshape(self.problem.size, -1)

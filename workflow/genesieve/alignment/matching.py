@@ -93,7 +93,7 @@ def _augment(
             final[column], distance[column] = least, -np.inf  # rounding must not reopen it
             settled += 1
             row = owner[column]
-            base = least + profit[row]
+            base = least + float(profit[row])
             if base < shortest:
                 shortest, end_row, end_column = base, row, -1
 

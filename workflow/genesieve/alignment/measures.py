@@ -27,7 +27,7 @@ def measure(problem: Problem, labels: np.ndarray, references: References) -> dic
     """Coverage and conservation, then whatever the references allow."""
     labels = _without_singletons(labels)
     counts = species_counts(labels, problem.species_of).astype(np.int64)
-    complete = counts.all(axis=1)
+    complete = np.count_nonzero(counts, axis=1) == len(problem.species)
     hits = problem.similarity.tocoo()
     with_hit = np.sum((labels[hits.row] == labels[hits.col]) & (labels[hits.row] >= 0))
     row = {

@@ -1,7 +1,6 @@
 """The input of every aligner: the networks of several species and the hits between them."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -75,7 +74,7 @@ class Problem:
 
 
 def build_problem(
-    proteins: dict[str, Sequence[str] | np.ndarray],
+    proteins: dict[str, np.ndarray],
     edges: np.ndarray,
     hits: np.ndarray,
     weights: np.ndarray,
@@ -95,7 +94,7 @@ def build_problem(
     """
     names = list(proteins)
     sizes = np.array([len(members) for members in proteins.values()])
-    identifiers = np.concatenate([np.asarray(ids, dtype=object) for ids in proteins.values()])
+    identifiers = np.concatenate(list(proteins.values()))
     species_of = np.repeat(np.arange(len(names)), sizes)
     adjacency = symmetric_matrix(edges, np.ones(len(edges)), len(identifiers))
     similarity = symmetric_matrix(hits, weights, len(identifiers))
@@ -147,6 +146,6 @@ def _scramble(integers: np.ndarray) -> np.ndarray:
     return pd.util.hash_array(integers.astype(np.uint64))
 
 
-def _hash_names(names: Sequence[str] | np.ndarray, *, salt: str) -> np.ndarray:
+def _hash_names(names: np.ndarray, *, salt: str) -> np.ndarray:
     key = hashlib.sha256(salt.encode()).hexdigest()[:16]
-    return pd.util.hash_array(np.asarray(names, dtype=object), hash_key=key)
+    return pd.util.hash_array(names, hash_key=key)

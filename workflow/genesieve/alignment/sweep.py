@@ -28,7 +28,7 @@ def sweep_settings(
 
     The first two rows change only the `seed`, as a yardstick for the others.
     """
-    trials = [("seed", seed), ("seed", seed + 1)]
+    trials: list[tuple[str, Any]] = [("seed", seed), ("seed", seed + 1)]
     trials += [(setting, value) for setting, tried in values.items() for value in tried]
     fitted, rows = {}, []
     for setting, value in trials:

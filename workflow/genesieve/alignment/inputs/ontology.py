@@ -1,6 +1,8 @@
 """Gene Ontology annotations, from GAF files and an OBO file."""
 
 import csv
+import io
+import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,10 +15,12 @@ import pandas as pd
 from genesieve.alignment.inputs.identifiers import FEW, Directory, mismatch
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
-from genesieve.tables import open_text
+from genesieve.tables.files import read_text
 
 ASPECTS = {"P": "BP", "F": "MF"}
 _ROOTS = {"BP": "GO:0008150", "MF": "GO:0003674"}
+# These lines are most of GO, and so most of the time that parsing it takes.
+_UNUSED_OBO_TAGS = re.compile(r"\n(?:def|synonym|xref|comment|subset|intersection_of|creat\w+):.*")
 _GAF_COLUMNS = {
     1: "id",
     2: "symbol",
@@ -77,22 +81,19 @@ def read_annotations(
 
 def _read_gaf(path: str | Path) -> pd.DataFrame:
     # Not a users' table: the format fixes tabs and no quoting, and lets rows differ in length.
-    with open_text(path) as text:
-        try:
-            rows = pd.read_csv(
-                text,
-                sep="\t",
-                header=None,
-                comment="!",
-                usecols=list(_GAF_COLUMNS),
-                dtype="category",
-                quoting=csv.QUOTE_NONE,
-                na_filter=False,
-            ).rename(columns=_GAF_COLUMNS)
-        except ValueError as error:
-            raise InputError(
-                f"{path}: not a GAF file, with 15 to 17 columns between tabs"
-            ) from error
+    body = io.BytesIO(re.sub(r"\n!.*", "", "\n" + read_text(path)).encode())
+    try:
+        rows = pd.read_csv(
+            body,
+            sep="\t",
+            header=None,
+            usecols=list(_GAF_COLUMNS),
+            dtype="category",
+            quoting=csv.QUOTE_NONE,
+            na_filter=False,
+        ).rename(columns=_GAF_COLUMNS)
+    except ValueError as error:
+        raise InputError(f"{path}: not a GAF file, with 15 to 17 columns between tabs") from error
     if not rows["aspect"].isin(list("PFC")).any():
         raise InputError(f"{path}: not a GAF file, whose column 9 is P, F or C")
     return rows
@@ -129,11 +130,11 @@ def _raise_to_depth(
     depths: Mapping[str, int],
     counts: dict[str, object],
 ) -> pd.DataFrame:
-    with open_text(path) as text:
-        try:
-            graph = obonet.read_obo(text)
-        except ValueError as error:
-            raise InputError(f"{path}: not an OBO file: {error}") from error
+    text = io.StringIO(_UNUSED_OBO_TAGS.sub("", read_text(path)))
+    try:
+        graph = obonet.read_obo(text)
+    except ValueError as error:
+        raise InputError(f"{path}: not an OBO file: {error}") from error
     namespaces = dict(graph.nodes(data="namespace"))
     parents = nx.DiGraph(
         (child, parent)

@@ -7,7 +7,7 @@ import numpy as np
 from genesieve.alignment.inputs.sources import Source, distinct, load_table
 from genesieve.alignment.problem import STRONGEST_HIT
 from genesieve.errors import InputError
-from genesieve.tables import MISSING, Table, is_number
+from genesieve.tables import MISSING, EmptyTableError, Table, is_number
 
 _QUERY = ("qseqid", "qacc", "qaccver", "query", "query id", "query acc.ver")
 _SUBJECT = ("sseqid", "sacc", "saccver", "subject", "target", "subject id", "subject acc.ver")
@@ -34,14 +34,13 @@ def read_hits(source: Source, label: str, species: tuple[str, str] | None) -> Hi
     """Read a table of hits; one with no rows, a pair of species with no hit, gives None."""
     try:
         table = load_table(source, label, header=_names_columns)
-    except InputError as error:
-        if str(error).endswith(" no rows"):
-            return None
-        raise
+    except EmptyTableError:
+        return None
     if len(table.columns) < 3:
         raise InputError(f"{table.path}: hits need three columns: two proteins and a score")
-    sides = table.find(*_QUERY), table.find(*_SUBJECT)
-    first, second = (distinct(table.cells(side)) for side in ((0, 1) if None in sides else sides))
+    query, subject = table.find(*_QUERY), table.find(*_SUBJECT)
+    sides = (0, 1) if query is None or subject is None else (query, subject)
+    first, second = (distinct(table.cells(side)) for side in sides)
     names, codes = zip(first, second, strict=True)
     return HitTable(table.path, species, names, codes, _scores(table))
 

@@ -3,16 +3,15 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from genesieve.errors import InputError
-from genesieve.tables import Table, read_table
+from genesieve.tables import EmptyTableError, Table, read_table
 
-Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
 
 def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]], bool]) -> Table:
@@ -25,7 +24,7 @@ def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]
     else:
         frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(list(source))
         if frame.empty:
-            raise InputError(f"{label}: there are no rows")
+            raise EmptyTableError(f"{label}: there are no rows")
         named = not pd.api.types.is_integer_dtype(frame.columns)
         names = [str(name) if named else str(i + 1) for i, name in enumerate(frame.columns)]
         columns = [_as_text(column) for _, column in frame.items()]

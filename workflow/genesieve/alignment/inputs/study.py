@@ -67,6 +67,7 @@ def read_problem(
 
 def _entries(similarity: Any) -> Iterator[tuple[Source, str, tuple[str, str] | None]]:
     """Each table that was given, what to call it if it is no file, and its species if named."""
+    entries: list[Any]
     if isinstance(similarity, Mapping) and "file" not in similarity:
         entries = [{"file": source, "species": pair} for pair, source in similarity.items()]
     elif isinstance(similarity, str | os.PathLike | pd.DataFrame | Mapping):
@@ -179,7 +180,7 @@ def _usable_hits(
     kept_rows = []
     for table in tables:
         pairs = roster.locate(table)
-        scores = {score: table.scores.get("unknown"), **table.scores}
+        scores = {score if kind == "unknown" else kind: x for kind, x in table.scores.items()}
         values, evalues = scores[score], scores.get("evalue")
         weak = values == 0 if evalues is None else (evalues > max_evalue) | (evalues >= 1)
         kept = np.ones(len(pairs), bool)

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from genesieve.alignment import read_problem, score_alignments
+from genesieve.alignment.claims import judge_claims
+from genesieve.alignment.measures import conservation, consistency, correctness, coverage
+from genesieve.alignment.references import Terms
+from genesieve.alignment.transfer import hidden_precision, transfer_annotations
+
+
+@pytest.fixture(scope="module")
+def triangle():
+    """Three species; a protein's digit is its cluster. c lacks 3, and the edge between 1 and 2."""
+    networks = {
+        "a": [("a1", "a2"), ("a2", "a3"), ("a1", "a3")],
+        "b": [("b1", "b2"), ("b2", "b3")],
+        "c": [("c1", "c1"), ("c2", "c2")],
+    }
+    problem, _ = read_problem(networks, [("a1", "b1", 0)])
+    return problem, np.array([int(name[1]) - 1 for name in problem.proteins])
+
+
+def test_scores_of_the_peers_alignments_equal_those_on_record(five_species):
+    problem, _, references = five_species
+    columns = [
+        "complete_clusters",
+        "bp_consistent",
+        "bp_annotated",
+        "bp_complete_consistent",
+        "conserved_edges",
+    ]
+    metrics = score_alignments(problem, references.peers, references).set_index("method")[columns]
+    assert metrics.T.to_dict("list") == {
+        "FUSE.exe": [782, 810, 2923, 112, 500],
+        "SMETANA": [151, 1039, 2093, 30, 5996],
+        "NetCoffee": [156, 1054, 2003, 40, 787],
+    }
+
+
+def test_conservation_by_hand(triangle):
+    # 1-2: two edges, in 2 of 3 species. 2-3: two edges, in both species. 1-3: one edge.
+    assert conservation(*triangle) == {
+        "conserved_edges": 4,
+        "ciq": pytest.approx((2 * 2 / 3 + 2) / 5),
+    }
+
+
+def test_coverage_by_hand(triangle):
+    table = coverage(triangle[0], {"x": triangle[1]})
+    assert table[["species", "clusters", "proteins", "share_of_proteins"]].to_numpy().tolist() == [
+        [2, 1, 2, 0.25],
+        [3, 2, 6, 0.75],
+    ]
+
+
+def test_consistency_needs_one_term_in_all_annotated_members():
+    terms = [[1, 1, 0], [0, 1, 1], [1, 0, 1], [1, 0, 0], [1, 0, 0], [0, 0, 0], [1, 0, 0], [0, 0, 0]]
+    found = consistency(
+        np.array([0, 0, 0, 1, 1, 1, 2, 2]), sparse.csr_array(np.array(terms, float))
+    )
+    assert found == pytest.approx(
+        {"annotated": 2, "consistent": 1, "share": 0.5, "proteins": 2, "entropy": 0.5}
+    )
+
+
+def test_correctness_by_hand():
+    found = correctness(np.array([0, 0, 0, 1, 1, 1, -1]), np.array([0, 0, -1, 1, 1, 0, 1]))
+    entropy = -(np.log(2 / 3) * 2 / 3 + np.log(1 / 3) / 3) / np.log(2) / 2
+    assert list(found.values()) == pytest.approx([2, 0.5, entropy, 2 / 4, 2 / 6])
+
+
+def test_transfer_never_sees_the_hidden_proteins_own_terms(triangle):
+    problem, labels = triangle
+    known = [("a1", "x"), ("b1", "x"), ("b1", "y"), ("a3", "z")]
+    rows = pd.DataFrame(
+        [(list(problem.proteins).index(p), t, t.upper()) for p, t in known],
+        columns=["protein", "term", "name"],
+    )
+    terms = Terms.from_rows(rows, problem.size)
+    # Hidden, a1 gets x and y, b1 gets x, and a3 gets nothing.
+    assert hidden_precision(labels, terms.matrix) == pytest.approx(2 / 3)
+    transferred, tests = transfer_annotations(problem, labels, {"BP": terms})
+    assert transferred[["protein", "term", "name", "donors"]].to_numpy().tolist() == [
+        ["b3", "z", "Z", 1],
+        ["c1", "x", "X", 2],
+    ]
+    assert tests[["donors", "hidden_terms"]].to_numpy().tolist() == [[1, 3]]
+
+
+@pytest.mark.parametrize(("fuse", "verdict"), [(200, "reproduced"), (101, "not reproduced")])
+def test_verdicts_follow_the_figures(fuse, verdict):
+    metrics = pd.DataFrame(
+        {"method": ["fuse", "sequence", "shuffled"], "correct_nodes": [fuse, 50, 100]}
+    )
+    claims = {claim.claim: claim.verdict for claim in judge_claims({"metrics": metrics})}
+    assert claims.pop("Fusing networks with sequence improves the alignment") == verdict
+    assert set(claims.values()) == {"not testable"}

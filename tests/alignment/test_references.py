@@ -1,0 +1,132 @@
+import pytest
+
+from genesieve.alignment import read_problem, read_references
+from genesieve.errors import InputError
+
+ONTOLOGY = "format-version: 1.2\nontology: go\n" + "".join(
+    f"\n[Term]\nid: {term}\nname: name of {term}\nnamespace: {space}\n{links}"
+    for term, space, links in [
+        ("GO:0008150", "biological_process", ""),
+        ("GO:0003674", "molecular_function", ""),
+        ("GO:1", "biological_process", "is_a: GO:0008150 ! root\n"),
+        ("GO:2", "biological_process", "is_a: GO:0008150\n"),
+        (
+            "GO:3",
+            "biological_process",
+            "relationship: part_of GO:1\nrelationship: regulates GO:2\n",
+        ),
+        ("GO:4", "molecular_function", "is_a: GO:0003674\nrelationship: part_of GO:2\n"),
+    ]
+)
+
+
+@pytest.fixture(scope="module")
+def pair():
+    networks = {"a": [("a1", "a2"), ("a3", "a4")], "b": [("b1", "b2")]}
+    return read_problem(networks, [("a1", "b1", 0)])[0]
+
+
+def line(protein, term, *, qualifier="", evidence="IDA", aspect="P", column=1):
+    cells = [
+        "DB",
+        "X",
+        "Y",
+        qualifier,
+        term,
+        "PMID:1",
+        evidence,
+        "",
+        aspect,
+        '"odd! name',
+        "Z",
+        "protein",
+        "taxon:1",
+        "2020",
+        "DB",
+    ]
+    cells[column] = protein
+    return "\t".join(cells) + "\n"
+
+
+def terms_of(problem, terms):
+    return {
+        (problem.proteins[p], terms.ids[t]) for p, t in zip(*terms.matrix.nonzero(), strict=True)
+    }
+
+
+def test_terms_rise_to_one_depth_and_negated_or_inferred_ones_are_left_out(pair, tmp_path):
+    (tmp_path / "go.obo").write_text(ONTOLOGY)
+    (tmp_path / "a.gaf").write_text(
+        "!gaf-version: 2.2\n"
+        + line("a1", "GO:3", qualifier="involved_in")
+        + line("a1", "GO:4", aspect="F").replace("\n", "\t\tisoform\n")
+        + line("a2", "GO:1", qualifier="NOT|involved_in")
+        + line("a2", "GO:2", evidence="IEA")
+        + line("a3", "GO:0008150")
+        + line("a4", "GO:999")
+    )
+    references, counts = read_references(
+        pair,
+        annotations={"a": tmp_path / "a.gaf"},
+        ontology=tmp_path / "go.obo",
+        bp_depth=1,
+        mf_depth=1,
+    )
+    assert terms_of(pair, references.terms["BP"]) == {("a1", "GO:1")}
+    assert terms_of(pair, references.terms["MF"]) == {("a1", "GO:4")}
+    assert references.terms["BP"].names.tolist() == ["name of GO:1"]
+    assert sum(count for item, count in counts.items() if "ignored" in item) == 4
+
+
+@pytest.mark.parametrize(("column", "cell"), [(1, "a1"), (2, "a1"), (10, "alias|a1")])
+def test_proteins_are_found_by_accession_symbol_or_synonym(pair, tmp_path, column, cell):
+    (tmp_path / "a.gaf").write_text(line(cell, "GO:1", column=column))
+    references, _ = read_references(pair, annotations={"a": tmp_path / "a.gaf"})
+    assert terms_of(pair, references.terms["BP"]) == {("a1", "GO:1")}
+
+
+def test_a_real_gaf_file(shared):
+    name, symbol, term = "zfin_gaf22.gaf", "ctnnb1", "GO:0007155"
+    problem, _ = read_problem({"a": [(symbol, "x")], "b": [("y", "z")]}, [(symbol, "y", 0)])
+    references, _ = read_references(
+        problem, annotations={"a": shared / "data/alignment/samples" / name}, evidence=["IC"]
+    )
+    assert terms_of(problem, references.terms["BP"]) == {(symbol, term)}
+
+
+@pytest.mark.parametrize(
+    ("gaf", "obo", "message"),
+    [
+        (line("Q1", "GO:1"), ONTOLOGY, "only 0 of.*'Q1'.*'a1'"),
+        ("a1\tGO:1\n", ONTOLOGY, "not a GAF file"),
+        (line("a1", "GO:1", evidence="IEA"), ONTOLOGY, "no annotation is usable"),
+        (line("a1", "GO:1"), "<html>\n", "not an OBO file"),
+    ],
+    ids=["other identifiers", "two columns", "no evidence", "web page"],
+)
+def test_wrong_annotations_are_refused(pair, tmp_path, gaf, obo, message):
+    (tmp_path / "a.gaf").write_text(gaf)
+    (tmp_path / "go.obo").write_text(obo)
+    with pytest.raises(InputError, match=message):
+        read_references(pair, annotations={"a": tmp_path / "a.gaf"}, ontology=tmp_path / "go.obo")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a1\tb1\na2\ta3\tb2\tstranger\n",
+        "1.25 0.5 a1 b1\r\n\r\n0.75 0.5 a2 a3 b2 a1\r\n",
+        "Cluster,Species,Protein\n1,a,a1\n1,b,b1\n2,a,a2\n2,a,a3\n2,b,b2\n",
+    ],
+)
+def test_other_programs_alignments(pair, tmp_path, text):
+    (tmp_path / "peer").write_text(text)
+    labels = read_references(pair, compare={"peer": tmp_path / "peer"})[0].peers["peer"]
+    found = sorted(sorted(pair.proteins[labels == cluster]) for cluster in (-1, 0, 1))
+    assert found == [["a1", "b1"], ["a2", "a3", "b2"], ["a4"]]
+
+
+def test_an_alignment_of_other_proteins_is_refused(pair, tmp_path):
+    (tmp_path / "peer").write_text("P1 Q1\n")
+    with pytest.raises(InputError, match=r"only 0 of 2.*'P1'.*'a1'"):
+        read_references(pair, compare={"peer": tmp_path / "peer"})

@@ -1,0 +1,62 @@
+import pytest
+
+from genesieve.alignment import align, plan
+from genesieve.configuration import load_settings
+from genesieve.errors import InputError
+from genesieve.results import read_result, read_summary
+from tests.conftest import ROOT
+
+FUSE = {"ranks": 8, "max_iterations": 20}
+
+
+def test_a_users_study_gives_the_librarys_result(simulation, run_workflow, tmp_path):
+    simulation.write(tmp_path / "my data")
+    (tmp_path / "peer.txt").write_text("simulated1_p1 simulated2_p1\n")
+    files = plan.simulated_files(3, "my data")
+    study = files | {
+        "methods": ["fuse", "refined"],
+        "fuse": FUSE,
+        "sweep": {"gamma": [0.01], "alpha": [1], "ranks": [4], "max_iterations": 20},
+        "compare": {"$peer$": "peer.txt"},
+    }
+    run_workflow(tmp_path, {"alignment": {"my study": study}}, cores=2)
+
+    results = tmp_path / "results/alignment/my study"
+    networks = {name: tmp_path / path for name, path in files["networks"].items()}
+    for method in study["methods"]:
+        expected = align(networks, tmp_path / files["similarity"][0], method, threads=1, **FUSE)
+        assert read_result(results / method / "clusters.tsv").to_dict() == expected.to_dict()
+    metrics = read_result(results / "metrics.tsv").set_index("method")
+    assert metrics.index.tolist() == ["refined", "fuse", "$peer$"]
+    assert metrics.loc["refined", "bp_share"] > metrics.loc["fuse", "bp_share"]
+    sweep = read_result(results / "sweep.tsv").set_index("setting")["correct_nodes"]
+    assert sweep["gamma"] == metrics.loc["fuse", "correct_nodes"] != sweep["alpha"]
+    assert read_summary(results / "summary.tsv")["hit rows"] == str(len(simulation.similarity))
+    assert len(list(results.glob("figures/*.png"))) == 4
+
+
+def test_wrong_scores_are_explained_on_the_terminal(run_workflow, tmp_path):
+    for name, text in {"a": "a1 a2\n", "b": "b1 b2\n", "hits": "a1 b1 250\n"}.items():
+        (tmp_path / name).write_text(text)
+    study = {"networks": {"a": "a", "b": "b"}, "similarity": ["hits"], "score": "evalue"}
+    result = run_workflow(tmp_path, {"alignment": {"mine": study}}, check=False)
+    assert result.returncode
+    assert "genesieve: hits: the scores, from 250 to 250, are bit scores" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"similarity": None}, "give networks and similarity"),
+        ({"simulate": {}}, "takes no networks"),
+        ({"annotations": {"c": "x"}}, "annotations names 'c'"),
+        ({"similarity": [{"file": "x", "species": ["a", "c"]}]}, "similarity names 'c'"),
+        ({"fuse": {"ranks": {"a": 5}}}, "must name all"),
+        ({"fuse": {"gama": 1}}, "did you mean 'gamma'"),
+        ({"compare": {"fuse": "x"}}, "one of this workflow's methods"),
+    ],
+)
+def test_wrong_settings_are_refused(change, message):
+    study = {"networks": {"a": "a", "b": "b"}, "similarity": ["hits"]} | change
+    with pytest.raises(InputError, match=message):
+        load_settings(ROOT, {"alignment": {"mine": study}})

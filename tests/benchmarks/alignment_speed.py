@@ -1,0 +1,119 @@
+"""Time and memory of the aligners. Each whole run is a new process that starts from the files."""
+
+import multiprocessing
+import re
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from genesieve.alignment import align, read_problem, simulate_networks
+from genesieve.alignment.nmtf import factorise, random_start
+from genesieve.alignment.plan import simulated_files
+from tests.alignment.datasets import PAPER_RANKS, five_species, napabench
+from tests.alignment.plain_nmtf import plain_nmtf
+from tests.benchmarks.harness import REFERENCE_DATA, Measurement, best_time, publish
+
+THREADS = 2
+ITERATIONS = 15
+# The networks of FUSE's paper: human, yeast, fly, mouse and worm.
+PAPER_SIZES = (14164, 6004, 8125, 5100, 3841)
+
+
+def timed_run(networks, similarity, method, options):
+    start = time.perf_counter()
+    clusters = align(networks, similarity, method, threads=THREADS, **options)
+    seconds = time.perf_counter() - start
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return seconds, int(peak[1]) * 1024 / 1e9, clusters.attrs["summary"]["sequence pairs"]
+
+
+def run_apart(networks, similarity, method, **options):
+    """Seconds, peak GB and the number of sequence pairs."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(timed_run, networks, similarity, method, options).result()
+
+
+def iteration_speed(problem):
+    start = random_start(problem, [PAPER_RANKS[name] for name in problem.species], seed=1)
+    plain, _ = best_time(lambda: plain_nmtf(problem, start, gamma=0.01, iterations=ITERATIONS), 2)
+    for threads in (1, THREADS):
+        ours, _ = best_time(
+            lambda threads=threads: factorise(
+                problem, start, gamma=0.01, max_iterations=ITERATIONS, threads=threads
+            )
+        )
+        yield Measurement(
+            f"One NMTF iteration on five species, {threads} of 2 cores",
+            f"{1000 * ours / ITERATIONS:.1f} ms",
+            f"plain float64 SciPy on both cores, {1000 * plain / ITERATIONS:.0f} ms",
+            plain / ours,
+            "2x",
+            plain / ours >= 2,
+        )
+
+
+def within(what, run, seconds, gigabytes=float("inf")):
+    target = f"{seconds} s" + f", {gigabytes} GB" * (gigabytes < float("inf"))
+    met = run[0] < seconds and run[1] < gigabytes
+    return Measurement(what, f"{run[0]:.1f} s, {run[1]:.2f} GB", target=target, met=met)
+
+
+def simulated(folder, scale):
+    proteins = [int(scale * size) for size in PAPER_SIZES]
+    simulate_networks(proteins=proteins, degree=40, superfamily_size=35, seed=1).write(folder)
+    files = simulated_files(len(proteins), str(folder))
+    return files["networks"], files["similarity"]
+
+
+def main(folder):
+    real = five_species(REFERENCE_DATA, folder)
+    rows = list(iteration_speed(read_problem(*real)[0]))
+    align(*real, "families")  # leaves the kernels compiled
+    rows.append(
+        within("`fuse` on five species", run_apart(*real, "fuse", ranks=PAPER_RANKS), 60, 1)
+    )
+
+    paper = simulated(folder / "paper", 1)
+    ranks = dict(zip(paper[0], PAPER_RANKS.values(), strict=True))
+    run = run_apart(*paper, "fuse", ranks=ranks)
+    what = f"`fuse` on {sum(PAPER_SIZES):,} simulated proteins with {run[2]:,} pairs"
+    rows.append(within(what, run, 300, 4))
+
+    for name in ("v1_5way_DMC", "v2_5way_DMC", "v2_8way_DMC"):
+        run = run_apart(*napabench(REFERENCE_DATA, name, folder)[:2], "families")
+        rows.append(within(f"`families` on NAPAbench {name}", run, 3))
+
+    inputs = {
+        "five species": real,
+        "simulated, the paper's size": paper,
+        "simulated, 5 times that": simulated(folder / "large", 5),
+    }
+    scaling = [
+        (name, method, *run_apart(*files, method))
+        for name, files in inputs.items()
+        for method in ("refined", "families")
+    ]
+    publish(
+        "alignment_speed",
+        "Alignment: speed",
+        rows,
+        method="A whole run is one call of `align` in a new process: reading the files, aligning "
+        "and scoring support, with the kernels already compiled and imports not counted. Memory is "
+        "the process's peak. `fuse` uses the paper's ranks and up to 1,000 iterations. The plain "
+        "version is `tests/alignment/plain_nmtf.py`. SMETANA and FUSE's MATLAB code are not run "
+        "here. Earlier runs of them under Octave, on one thread, took 46 to 97 s on these "
+        "NAPAbench sets, and 17.4 s and 9.2 GB for one iteration on five species.",
+        versions={name: version(name) for name in ("scipy", "numba")},
+        tables={
+            "Scaling": pd.DataFrame(scaling, columns=["input", "method", "seconds", "GB", "pairs"])
+        },
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
