@@ -1,8 +1,7 @@
 """Predict new variants' classes from a saved model, on Spark."""
 
-from genesieve.literature.best.model import BestClassifier
-
 from genesieve.jobs import Job, run
+from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.corpus import Corpus
 from genesieve.literature.prediction import predict_classes
 from genesieve.literature.spark import spark_context

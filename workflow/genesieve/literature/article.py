@@ -25,9 +25,11 @@ from genesieve.literature.tuning import tune_penalty
 from genesieve.literature.words import Vocabulary, choose_vocabulary
 
 TOLERANCE = 1e-3
-# MLlib adds partitions' gradients in the order they arrive, so only a fit on one is repeatable to
-# the last bit. This keeps Kaggle-sized fits on one; they run side by side instead.
-WEIGHTS_PER_PARTITION = 8_000_000
+# Partitions follow the data, not the cores. Fewer weights than this do not repay a task per step.
+WEIGHTS_PER_PARTITION = 2_000_000
+# MLlib adds partitions' gradients in the order they arrive, which moves the 15th digit. Rounding
+# the coefficients hides that, and is far finer than the tolerance.
+DECIMALS = 5
 
 _TRAINING_SCHEMA = (
     StructType().add("label", DoubleType()).add("weight", DoubleType()).add("features", VectorUDT())
@@ -92,8 +94,8 @@ def fit_article(
         standardization=False,
         tol=TOLERANCE,
     ).fit(_training_frame(spark, examples, vocabulary))
-    coefficients = fitted.coefficientMatrix.toArray().T
-    return ArticleModel(vocabulary, coefficients, fitted.interceptVector.toArray())
+    coefficients = fitted.coefficientMatrix.toArray().T.round(DECIMALS)
+    return ArticleModel(vocabulary, coefficients, fitted.interceptVector.toArray().round(DECIMALS))
 
 
 def predict_article(

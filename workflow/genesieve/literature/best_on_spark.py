@@ -47,6 +47,6 @@ def _fit(fold: Fold, *, described: Corpus, path: Path, seed: int) -> NDArray[np.
     groups = groups_of(described.rows.iloc[fold.train], fold.split)
     model = BestClassifier(seed=seed).fit(features[fold.train], labels[fold.train], groups=groups)
     if len(fold.test):
-        return model.predict_proba(features[fold.test], classes=np.unique(labels))
+        return model.predict_proba(features[fold.test], classes=sorted(set(labels)))
     model.save(path)
     return np.empty(0)

@@ -80,20 +80,27 @@ def judge_classifier(metrics: pd.DataFrame) -> Claim:
 
 def _predicts_nothing(pooled: pd.Series) -> Claim:
     claim = "PMI does not predict whether two variants share a class."
-    if pd.isna(pooled["auc"]):
-        reason = "No gene has co-occurring pairs both of one class and of two."
+    kinds = {
+        "auc": f"on {pooled['pairs']:,} pairs that co-occur",
+        "auc_all": f"with the {pooled['apart']:,} that never do",
+    }
+    intervals = {
+        kind: (pooled[f"{kind}_low"], pooled[f"{kind}_high"])
+        for kind in kinds
+        if pd.notna(pooled[kind])
+    }
+    if not intervals:
+        reason = "No gene has pairs both of one class and of two."
         return Claim(claim, f"{pooled['pairs']:,} pairs", "not testable", reason)
-    low, high = pooled["auc_low"], pooled["auc_high"]
-    measured = (
-        f"AUC {pooled['auc']:.2f} ({low:.2f} to {high:.2f}) on {pooled['pairs']:,} pairs; "
-        f"{pooled['auc_all']:.2f} ({pooled['auc_all_low']:.2f} to {pooled['auc_all_high']:.2f}) "
-        f"with the {pooled['apart']:,} that never co-occur"
+    measured = "; ".join(
+        f"AUC {pooled[kind]:.2f} ({low:.2f} to {high:.2f}) {kinds[kind]}"
+        for kind, (low, high) in intervals.items()
     )
-    if not low <= 0.5 <= high:
-        return Claim(claim, measured, "not reproduced", "The first 95% interval excludes 0.5.")
-    if USELESS_AUC[0] <= low and high <= USELESS_AUC[1]:
-        return Claim(claim, measured, "reproduced", "The first 95% interval is close about 0.5.")
-    return Claim(claim, measured, "not testable", "The first 95% interval is too wide to tell.")
+    if any(not low <= 0.5 <= high for low, high in intervals.values()):
+        return Claim(claim, measured, "not reproduced", "A 95% interval excludes 0.5.")
+    if all(USELESS_AUC[0] <= low and high <= USELESS_AUC[1] for low, high in intervals.values()):
+        return Claim(claim, measured, "reproduced", "The 95% intervals lie close about 0.5.")
+    return Claim(claim, measured, "not testable", "The 95% intervals are too wide to tell.")
 
 
 def _extremes_share_a_class(genes: pd.DataFrame) -> Claim:

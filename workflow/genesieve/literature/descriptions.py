@@ -11,7 +11,7 @@ from genesieve.literature.best.matrices import Features
 def describe_rows(rows: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
     """For each row, the encoded features of its `paper` and of the `row` itself."""
     subjects = list(zip(rows["gene"], rows["variation"], strict=True))
-    lines = {}
+    lines: dict[int, tuple[bytes, bytes]] = {}
     for position, citing in rows.groupby("position").indices.items():
         paper, own = describe_document(texts[position], [subjects[row] for row in citing])
         lines |= {row: (paper, blob) for row, blob in zip(citing, own, strict=True)}

@@ -18,7 +18,7 @@ MOST_CLASSES = 20
 MOST_GENES = 10
 MOST_PAIRS = 5000
 PMI_BINS = 8
-FEWEST_ROWS_IN_BIN = 5
+FEWEST_ROWS_IN_BIN = 10
 
 
 def draw_exploration(
@@ -60,7 +60,7 @@ def draw_pmi(pairs: pd.DataFrame, genes: pd.DataFrame, title: str) -> Figure:
         places = np.arange(len(tested)) + shift
         forest.hlines(places, tested[f"{column}_low"], tested[f"{column}_high"], color=colour)
         forest.plot(tested[column], places, "o", color=colour, label=label)
-    forest.axvline(0.5, color=GREY, ls="--")
+    forest.vlines(0.5, -0.6, len(tested), color=GREY, ls="--", zorder=0)
     forest.set_yticks(range(len(tested)), map(_short, tested["gene"]))
     forest.set(xlim=(-0.02, 1.02), ylim=(len(tested) - 0.4, -1.6), xlabel="AUC and 95% interval")
     forest.set_title("PMI as a predictor" if len(tested) else "Too few pairs for an AUC")

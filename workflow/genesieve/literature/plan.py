@@ -58,7 +58,7 @@ def files(study: Study, part: str, folder: str) -> dict[str, str]:
 
 def summarised(study: Study, folder: str) -> dict[str, str]:
     """The tables behind the summary and the claims, by name."""
-    names = {}
+    names: dict[str, str] = {}
     if trains(study):
         own = ("classes", "genes", "variations", "metrics", "pmi_variants", "pmi_genes")
         names |= {name: name for name in own} | {"training_counts": "work/training_counts"}

@@ -1,17 +1,22 @@
 """Start and stop Spark, locally or against a cluster, with the library sent to its executors."""
 
+import errno
 import os
+import re
+import socket
 import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyspark
+from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
 
+from genesieve.errors import InputError
 from genesieve.literature.java import write_java_home
 
 Item = TypeVar("Item")
@@ -52,6 +57,7 @@ def spark_context(
     turns on Java's optimising compiler, which repays its cost only on large MLlib fits.
     """
     master = master or f"local[{threads}]"
+    _check_master(master)
     with tempfile.TemporaryDirectory(prefix="genesieve-spark-") as name:
         scratch = Path(name)
         options = COMMON_SETTINGS | {"spark.master": master}
@@ -64,12 +70,17 @@ def spark_context(
         options |= {key: _as_setting(value) for key, value in (settings or {}).items()}
         environment["PYSPARK_PYTHON"] = options.get("spark.pyspark.python", sys.executable)
 
-        with (
-            _environment(environment),
-            SparkContext(conf=SparkConf().setAll(list(options.items()))) as context,
-        ):
+        with _environment(environment):
+            context = SparkContext(conf=SparkConf().setAll(list(options.items())))
+        try:
             context.addPyFile(str(_zip_library(scratch / "genesieve.zip")))
             yield context
+        except Py4JJavaError as error:
+            if os.strerror(errno.ENOSPC) in str(error):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+            raise
+        finally:
+            _stop(context)
 
 
 def map_tasks(
@@ -77,6 +88,29 @@ def map_tasks(
 ) -> list[Result]:
     """Run `function` on each item as a Spark task of its own; results keep the items' order."""
     return context.parallelize(items, max(len(items), 1)).map(function).collect()
+
+
+def _check_master(master: str) -> None:
+    """Spark itself would try a dead master for a minute, and then fail without naming it."""
+    if not re.fullmatch(r"local(\[.+\])?|local-cluster\[.+\]|yarn|k8s://.+|spark://.+:\d+", master):
+        raise InputError(f"spark.master: {master!r} is not a master such as spark://host:7077")
+    if master.startswith("spark://"):
+        for address in master.removeprefix("spark://").split(","):
+            host, _, port = address.rpartition(":")
+            with suppress(OSError), socket.create_connection((host.strip("[]"), port), timeout=5):
+                return
+        raise InputError(f"spark.master: nothing answers at {master}")
+
+
+def _stop(context: SparkContext) -> None:
+    """End the JVM too: PySpark would keep it, with this context's folders, for the next one."""
+    context.stop()
+    gateway: Any = SparkContext._gateway
+    if gateway.proc is not None:
+        gateway.shutdown()
+        gateway.proc.stdin.close()
+        gateway.proc.wait()
+        SparkContext._gateway = SparkContext._jvm = None
 
 
 def _local_settings(scratch: Path, threads: int, *, long_running: bool) -> dict[str, str]:

@@ -29,7 +29,7 @@ def tune_penalty(shards: list[Shard], *, vocabulary: Vocabulary) -> float:
     usable = [fold for fold in np.unique(folds) if len(np.unique(labels[folds != fold])) > 1]
     if not usable or len(vocabulary) == 0:
         return 1 / len(labels)
-    needed = np.searchsorted(np.bincount(folds)[usable].cumsum(), ENOUGH_ROWS) + 1
+    needed = int(np.searchsorted(np.bincount(folds)[usable].cumsum(), ENOUGH_ROWS)) + 1
     paths = (_held_out_losses(matrix, labels, folds == fold) for fold in usable)
 
     best, least = STRENGTHS[0], np.inf

@@ -1,0 +1,81 @@
+import json
+
+import pandas as pd
+import pytest
+
+from genesieve.literature.saved import read_saved
+from genesieve.results import read_summary
+
+CLASS_NAMES = {"1": "loss", "4": "loss", "2": "$gain$", "7": "$gain$"}
+STUDY = {
+    "table": "my papers.csv",
+    "splits": ["holdout"],
+    "vocabulary": 100,
+    "pmi_genes": ["SIM1"],
+    "pmi_terms": [["abolished activity", "growth"]],
+    "predict": {"variants": "test_variants", "text": "test_text"},
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, simulated):
+    folder = tmp_path_factory.mktemp("user") / "a folder"
+    folder.mkdir()
+    rows = pd.read_csv(simulated / "training_variants", dtype=str)
+    lines = (simulated / "training_text").read_text("utf-8").splitlines()[1:]
+    rows["Text"] = [line.partition("||")[2] for line in lines]
+    rows["Class"] = rows["Class"].map(CLASS_NAMES).fillna("=other")
+    rows.to_csv(folder / "my papers.csv", sep=";", index=False, encoding="utf-8-sig")
+    for name in STUDY["predict"].values():
+        (folder / name).write_bytes((simulated / name).read_bytes())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(folder, run_workflow):
+    run_workflow(folder, {"literature": {"my study": STUDY}}, cores=2)
+    return folder / "results" / "literature" / "my study"
+
+
+def test_a_users_study_runs_from_table_to_predictions(results):
+    metrics = read_saved(results / "metrics.tsv").set_index("model")["log_loss"]
+    assert max(metrics["article"], metrics["best"]) < metrics["prior"]
+    assert set(read_saved(results / "pmi.tsv")["gene"]) == {"SIM1"}
+    assert read_saved(results / "pmi_terms.tsv")["pmi"][0] > 0
+    predictions = read_saved(results / "predictions.tsv")
+    assert list(predictions.filter(regex="^p_")) == ["p_$gain$", "p_=other", "p_loss"]
+    summary = read_summary(results / "summary.tsv")
+    assert (summary["rows"], summary["predict: rows"]) == ("200", str(len(predictions)))
+    assert len(list((results / "figures").iterdir())) == 10
+    assert "my papers.csv" in json.dumps(json.loads((results / "provenance.json").read_text()))
+
+
+def test_a_saved_model_predicts_the_same_on_one_core(folder, results, run_workflow):
+    study = {"model": str(results / "model.npz"), "predict": STUDY["predict"]}
+    run_workflow(folder, {"literature": {"again": study}}, cores=1)
+    again = results.with_name("again") / "predictions.tsv"
+    assert again.read_bytes() == (results / "predictions.tsv").read_bytes()
+
+
+def test_other_pmi_genes_retrain_nothing(folder, results, run_workflow):
+    study = STUDY | {"pmi_genes": ["SIM2"]}
+    planned = run_workflow(folder, {"literature": {"my study": study}}, "--dry-run").stdout
+    assert "rule count_variant_pairs" in planned
+    for rule in ("read_papers", "clean_documents", "evaluate_article", "train_best"):
+        assert f"rule {rule}" not in planned
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"pmi_genes": ["BRAC1"]}, "no row has the gene 'BRAC1'"),
+        ({"predict": {"table": "test_variants"}}, "test_variants: no column 'text'"),
+        ({"civic": "evidence.tsv"}, "name exactly one input"),
+    ],
+)
+def test_faults_stop_the_run_before_spark(folder, run_workflow, change, message):
+    result = run_workflow(folder, {"literature": {"faulty": STUDY | change}}, cores=2, check=False)
+    assert result.returncode != 0
+    assert message in result.stdout
+    logs = (folder / "logs" / "literature" / "faulty").glob("*.log")
+    assert not any("SparkConf" in log.read_text() for log in logs)
