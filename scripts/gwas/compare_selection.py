@@ -7,11 +7,9 @@ from genesieve.results import write_claims, write_summary, write_table
 
 def main(job: Job) -> None:
     design = job.params.design
-    experiments = {
-        "methods": simulation_study.compare_methods,
-        "grouping": simulation_study.compare_grouping,
-    }
-    runs = experiments[design["compare"]](
+    grouping = design["compare"] == "grouping"
+    experiment = simulation_study.compare_grouping if grouping else simulation_study.compare_methods
+    runs = experiment(
         runs=design["runs"],
         n=design["samples"],
         p=design["snps"],

@@ -6,12 +6,12 @@ import pytest
 from bed_reader import open_bed
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.gwas.cohorts import plink2, random_dosages, write_bed
 
 from genesieve.errors import InputError
 from genesieve.gwas import convert_genotypes, read_genotypes
 from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.reading import reading_counts
+from tests.gwas.cohorts import plink2, random_dosages, write_bed
 
 NAN = np.nan
 VCF_HEADER = """##fileformat=VCFv4.2
@@ -233,6 +233,15 @@ def test_other_faults_name_their_cause(tmp_path, bed):
         read_genotypes([bed, bed])
     with pytest.raises(InputError, match=r"genotype files end in \.bed"):
         read_genotypes(bed.with_suffix(".fam"))
+
+
+def test_sizes_past_the_limits_are_refused(bed, monkeypatch):
+    monkeypatch.setattr("genesieve.gwas.formats.plink.MAX_VARIANTS", 39)
+    with pytest.raises(InputError, match="limit of 39 variants"):
+        read_genotypes(bed)
+    monkeypatch.setattr("genesieve.gwas.samples.MAX_SAMPLES", 50)
+    with pytest.raises(InputError, match="limit of 50 samples"):
+        read_genotypes(bed)
 
 
 def test_converted_folder_of_another_version_is_refused(tmp_path):

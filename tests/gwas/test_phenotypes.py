@@ -3,10 +3,10 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from tests.gwas.cohorts import random_dosages, write_bed, write_traits
 
 from genesieve.errors import InputError
 from genesieve.gwas.cohort import Cohort, read_cohort
+from tests.gwas.cohorts import random_dosages, write_bed, write_traits
 
 N = 40
 HEIGHT = np.random.default_rng(0).normal(170, 9, N).round(2)
@@ -124,11 +124,11 @@ def test_zero_is_missing_among_ones_and_twos(read):
 
 
 def test_text_covariates_become_indicators(read, tmp_path):
-    site = ["NA", *np.resize(["b", "a", "b", "c"], N - 1)]
+    site = ["NA", *np.resize(["b", "a", "b", "none"], N - 1)]
     write_traits(tmp_path / "more.tsv", site=site, batch=np.resize([7, 3], N))
     options = {"covariates": ["site", "batch"], "categorical": ["batch"]}
     cohort = read({"y": HEIGHT}, covariate_file=str(tmp_path / "more.tsv"), **options)
-    assert list(cohort.covariates) == ["site=a", "site=c", "batch=7"]
+    assert list(cohort.covariates) == ["site=a", "site=none", "batch=7"]
     np.testing.assert_array_equal(cohort.covariates["site=a"][:4], [np.nan, 0, 1, 0])
 
 

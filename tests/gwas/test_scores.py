@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from sklearn.metrics import roc_auc_score
-from tests.gwas.cohorts import analyse, plink2, read_report, write_bed, write_traits
 
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, read_genotypes
 from genesieve.gwas.cohort import open_tables
 from genesieve.gwas.prediction import predict_cohort
 from genesieve.results import write_table
+from tests.gwas.cohorts import analyse, plink2, read_report, write_bed, write_traits
 
 N, P = 600, 200
 FREQUENCIES = np.append([0.2, 0.75, 0.3, 0.15, 0.49], np.linspace(0.1, 0.9, P - 5))
@@ -71,6 +71,17 @@ def test_predictions_survive_any_relabelling(trained, tmp_path, changes):
     result = model.predict(new_cohort(tmp_path, dosages, **changes)[:, ::-1])
     expected = reference.predict(sm.add_constant(dosages[:, :5]))
     np.testing.assert_allclose(result.predicted["y"], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("swapped", [(), range(0, P, 3)])
+def test_strands_are_found_when_every_snp_is_ambiguous(tmp_path, swapped):
+    dosages, labels = draw(14), {"allele_2": ["T"] * P}
+    y = dosages[:, :5] @ EFFECTS + np.random.default_rng(15).normal(size=N)
+    model = train(tmp_path, dosages, y, bim=labels)
+    new = np.where(np.isin(range(P), swapped), 2 - draw(16), draw(16))
+    matches = model.predict(new_cohort(tmp_path, new, **labels)).matches["outcome"]
+    assert list(matches[:4].str.startswith("other_strand")) == [snp in swapped for snp in range(4)]
+    assert (matches[4] == "strand_unresolved") == bool(swapped)
 
 
 def test_one_person_is_scored_as_in_a_cohort(trained, tmp_path):

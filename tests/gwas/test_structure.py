@@ -1,9 +1,10 @@
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.gwas.cohorts import plink2, random_dosages, read_report, two_populations, write_bed
+from threadpoolctl import threadpool_limits
 
 from genesieve.gwas import Genotypes, marginal_tests, principal_components, read_genotypes
 from genesieve.gwas.linkage import ld_proxies
@@ -11,6 +12,7 @@ from genesieve.gwas.marginal import genomic_inflation
 from genesieve.gwas.pairs import correlate, snp_planes
 from genesieve.gwas.relatedness import family_folds, find_relatives
 from genesieve.gwas.structure import independent_snps
+from tests.gwas.cohorts import plink2, random_dosages, read_report, two_populations, write_bed
 
 
 def child_of(first, second, random):
@@ -65,6 +67,26 @@ def test_components_leave_an_inversion_and_its_signal_alone():
     components = principal_components(genotypes)
     assert abs(np.corrcoef(inversion, components.scores.T)[0, 1:]).max() < 0.15
     assert 0 < components.n_long_range_ld < 200
+
+
+def test_components_and_tests_are_the_same_on_one_and_two_threads():
+    dosages, population = two_populations(1100, 2500, seed=12)
+    dosages[::50, ::3] = np.nan
+
+    def run(threads):
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+        with threadpool_limits(threads):
+            genotypes = Genotypes.from_dosages(dosages)
+            scores = principal_components(genotypes, 3).scores
+            y = np.arange(1100) % 3 == population
+            tests = [
+                marginal_tests(genotypes, y, scores, family=f) for f in ("normal", "bernoulli")
+            ]
+        return scores.tobytes(), *(table.to_numpy(float).tobytes() for table in tests)
+
+    before = numba.get_num_threads()
+    assert run(1) == run(2)
+    numba.set_num_threads(before)
 
 
 def test_few_snps_give_fewer_components():

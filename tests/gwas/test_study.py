@@ -4,6 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+
+from genesieve.errors import InputError
+from genesieve.gwas import plan
+from genesieve.gwas.association import associate
+from genesieve.gwas.chromosomes import inheritance
+from genesieve.gwas.claims import cohort_claims
+from genesieve.gwas.gather import compare_with_truth
 from tests.gwas.cohorts import (
     analyse,
     plink2,
@@ -13,13 +20,6 @@ from tests.gwas.cohorts import (
     write_bed,
     write_traits,
 )
-
-from genesieve.errors import InputError
-from genesieve.gwas import plan
-from genesieve.gwas.association import associate
-from genesieve.gwas.chromosomes import inheritance
-from genesieve.gwas.claims import cohort_claims
-from genesieve.gwas.gather import compare_with_truth
 
 N, P = 500, 400
 NOISE = np.random.default_rng(0).normal(size=(3, N))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from tests.gwas.cohorts import plink2, two_populations, write_bed, write_traits
 
 from genesieve.results import read_result, read_summary
+from tests.gwas.cohorts import plink2, two_populations, write_bed, write_traits
 
 N, P = 301, 600
 HEIGHT = "height ($cm$)"

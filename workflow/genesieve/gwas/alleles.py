@@ -16,6 +16,7 @@ COUNTS_OTHER_ALLELE = (SWAPPED, FLIPPED_SWAPPED)
 OUTCOMES = (*USABLE, UNRESOLVED, OTHER_ALLELES, ABSENT)  # best first
 
 CERTAINTY = 0.95
+MAX_STRAND_EVIDENCE, FIRST_GAP, EM_STEPS = 50, 0.1**2, 20
 _COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A"}
 _UNSEEN = ("0", ".")  # the second allele of a SNP that is constant in its file
 
@@ -76,25 +77,41 @@ def _resolve_strands(
     effect, other = (wanted[name].str.upper() for name in ("effect_allele", "other_allele"))
     ambiguous = (effect.map(_COMPLEMENT) == other).to_numpy()
     telling = (effect.isin(_COMPLEMENT) & other.isin(_COMPLEMENT)).to_numpy() & ~ambiguous
-    prior = (np.isin(outcome[telling], (FLIPPED, FLIPPED_SWAPPED)).sum() + 0.5) / (
-        telling.sum() + 1
-    )
-
     expected, seen = wanted["frequency"].to_numpy(), allele_frequencies(counts)
     seen = np.where(np.isin(outcome, COUNTS_OTHER_ALLELE), 1 - seen, seen)
-    n_called = counts[:, :3].sum(axis=1)
-    # How far frequencies differ between these cohorts, starting from a guess of 0.1.
-    differences = np.append((seen - expected)[~ambiguous & (n_called > 0)], 0.1)
-    variance = np.maximum(np.mean(differences**2), 0.125 / np.maximum(n_called, 1e-9))
-    # Student's t with 4 degrees of freedom, since a few SNPs differ far more than most.
-    as_labelled, if_flipped = (
-        -2.5 * np.log1p((frequency - expected) ** 2 / (4 * variance))
-        for frequency in (seen, 1 - seen)
+    flipped = _chance_of_flip(
+        np.array([seen - expected, 1 - seen - expected]) ** 2,
+        ambiguous,
+        known_flips=np.isin(outcome[telling], (FLIPPED, FLIPPED_SWAPPED)),
+        n_called=counts[:, :3].sum(axis=1),
     )
-    flipped = expit(logit(prior) + if_flipped - as_labelled)
     opposite = np.where(outcome == SAME, FLIPPED_SWAPPED, FLIPPED)
     return np.select(
-        [~ambiguous | (flipped < 1 - CERTAINTY), flipped > CERTAINTY],
-        [outcome, opposite],
-        UNRESOLVED,
+        [flipped < 1 - CERTAINTY, flipped > CERTAINTY], [outcome, opposite], UNRESOLVED
     )
+
+
+def _chance_of_flip(
+    gaps: NDArray[np.float64],
+    ambiguous: NDArray[np.bool_],
+    *,
+    known_flips: NDArray[np.bool_],
+    n_called: NDArray[np.int64],
+) -> NDArray[np.float64]:
+    """The chance that each SNP is on the other strand than its labels suggest.
+
+    `gaps` (2, SNPs) are the squared differences from the training frequency, as labelled and if
+    flipped. The share of flips and the usual gap are estimated along with the chances, by EM.
+    """
+    # Pipelines often mend the strands that they can see, so those are only a start for the rest.
+    weight = min(1, MAX_STRAND_EVIDENCE / max(len(known_flips), 1))
+    flips, trials = weight * known_flips.sum() + 0.5, weight * len(known_flips) + 1
+    chance = ambiguous * flips / trials
+    for _ in range(EM_STEPS):
+        prior = (flips + chance.sum()) / (trials + ambiguous.sum())
+        usual = np.append((gaps[0] + chance * (gaps[1] - gaps[0]))[n_called > 0], FIRST_GAP).mean()
+        variance = np.maximum(usual, 0.125 / np.maximum(n_called, 1e-9))
+        # Student's t with 4 degrees of freedom, since a few SNPs differ far more than most.
+        as_labelled, if_flipped = -2.5 * np.log1p(gaps / (4 * variance))
+        chance = ambiguous * expit(logit(prior) + if_flipped - as_labelled)
+    return chance

@@ -18,7 +18,6 @@ from genesieve.gwas.threads import spans, thread_map
 
 Planes = NDArray[np.uint64]  # (rows, 3, words)
 CALLED, HOMOZYGOUS, TWO_COPIES = range(3)
-SCREENING_WORDS = 16
 
 
 def snp_planes(genotypes: Genotypes, snps: NDArray[np.intp]) -> Planes:
@@ -65,7 +64,8 @@ def _popcount(typing_context: Any, word: Any) -> Any:
 
 
 @kernel
-def _correlation(planes: Planes, a: int, b: int) -> float:
+def _sums(planes: Planes, a: int, b: int) -> tuple[int, int, int, int, int, int]:
+    """The sums of 1, x², y², x, y and xy over the calls that rows `a` and `b` share."""
     n = xx = yy = x_up = y_up = both = opposite = 0
     for w in range(planes.shape[2]):
         homozygous = planes[a, HOMOZYGOUS, w] & planes[b, HOMOZYGOUS, w]
@@ -76,7 +76,12 @@ def _correlation(planes: Planes, a: int, b: int) -> float:
         y_up += _popcount(planes[b, TWO_COPIES, w] & planes[a, CALLED, w])
         both += _popcount(homozygous)
         opposite += _popcount(homozygous & (planes[a, TWO_COPIES, w] ^ planes[b, TWO_COPIES, w]))
-    x, y, xy = 2 * x_up - xx, 2 * y_up - yy, both - 2 * opposite
+    return n, xx, yy, 2 * x_up - xx, 2 * y_up - yy, both - 2 * opposite
+
+
+@kernel
+def _correlation(planes: Planes, a: int, b: int) -> float:
+    n, xx, yy, x, y, xy = _sums(planes, a, b)
     return (n * xy - x * y) / np.sqrt(float(n * xx - x * x) * float(n * yy - y * y))
 
 
@@ -104,32 +109,29 @@ def prune(planes: Planes, max_r2: float, window: int, kept: NDArray[np.intp]) ->
 
 
 @kernel
-def kinships(
-    first: Planes, second: Planes, heterozygosity: float, floor: float, out: NDArray[np.float32]
-) -> None:
-    """KING-robust kinship (Manichaikul et al. 2010) of all pairs from `first` and `second`.
+def count_opposites(first: Planes, second: NDArray[np.uint64], out: NDArray[np.int64]) -> None:
+    """Add to `out` the SNPs at which each pair of samples are opposite homozygotes.
 
-    A positive `heterozygosity` replaces the samples' own, which inbred lines lack. A pair is given
-    up once the SNPs so far put it below `floor`, and keeps that rough value.
+    `second` is transposed, to (words, 3, samples), so that one instruction serves several pairs.
     """
-    n_words = first.shape[2]
     for a in range(len(first)):
-        for b in range(len(second)):
-            n = a_homozygous = b_homozygous = both = opposite = 0
-            start, stop = 0, min(SCREENING_WORDS, n_words)
-            while True:
-                for w in range(np.uint64(start), np.uint64(stop)):
-                    homozygous = first[a, HOMOZYGOUS, w] & second[b, HOMOZYGOUS, w]
-                    differ = first[a, TWO_COPIES, w] ^ second[b, TWO_COPIES, w]
-                    n += _popcount(first[a, CALLED, w] & second[b, CALLED, w])
-                    a_homozygous += _popcount(first[a, HOMOZYGOUS, w] & second[b, CALLED, w])
-                    b_homozygous += _popcount(second[b, HOMOZYGOUS, w] & first[a, CALLED, w])
-                    both += _popcount(homozygous)
-                    opposite += _popcount(homozygous & differ)
-                distance = a_homozygous + b_homozygous - 2 * both + 4 * opposite
-                fewer_heterozygous = n - max(a_homozygous, b_homozygous)
-                scale = n * heterozygosity if heterozygosity > 0 else float(fewer_heterozygous)
-                out[a, b] = 0.5 - distance / (4 * scale)
-                if stop == n_words or out[a, b] < floor:
-                    break
-                start, stop = stop, min(4 * stop, n_words)
+        for w in range(len(second)):
+            homozygous, two_copies = first[a, HOMOZYGOUS, w], first[a, TWO_COPIES, w]
+            for b in range(second.shape[2]):
+                differ = two_copies ^ second[w, TWO_COPIES, b]
+                out[a, b] += _popcount(homozygous & second[w, HOMOZYGOUS, b] & differ)
+
+
+@kernel
+def kinships(
+    planes: Planes, pairs: NDArray[np.intp], heterozygosity: float, out: NDArray[np.float64]
+) -> None:
+    """KING-robust kinship (Manichaikul et al. 2010) of (pairs, 2) samples.
+
+    A positive `heterozygosity` replaces the samples' own, which inbred lines lack.
+    """
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        n, xx, yy, _, _, xy = _sums(planes, a, b)
+        scale = n * heterozygosity if heterozygosity > 0 else float(n - max(xx, yy))
+        out[pair] = 0.5 - (xx + yy - 2 * xy) / (4 * scale)

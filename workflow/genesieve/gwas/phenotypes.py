@@ -35,14 +35,16 @@ class Column:
         """The cells as text, None where missing."""
         cells = self.table.text(self.index)
         absent = MISSING | ({str(PLINK_MISSING)} if self.minus_nine != "number" else set())
-        cells = cells.mask(cells.str.lower().isin(absent), None)
+        # "none" is an ordinary answer; PLINK 2 writes NONE for a missing category.
+        cells = cells.mask(cells.str.lower().isin(absent - {"none"}) | (cells == "NONE"), None)
         return cells.reindex(self.rows).reset_index(drop=True)
 
     def is_text(self) -> bool:
         """Whether it holds categories. A stray word among numbers is an error, not a category."""
-        levels = self.labels().dropna().unique()
-        n_numbers = sum(map(is_number, levels))
-        return n_numbers < len(levels) / 2
+        levels = [
+            level for level in self.labels().dropna().unique() if level.lower() not in MISSING
+        ]
+        return sum(map(is_number, levels)) < len(levels) / 2
 
     def numbers(self) -> NDArray[np.float64]:
         """The cells as floats, NaN where missing."""

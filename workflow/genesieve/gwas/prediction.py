@@ -22,7 +22,8 @@ def predict_cohort(
 
     `columns` names each trait's column in `tables`, which need not have it.
     """
-    predictions, matches, summary = [], [], {"new_samples": genotypes.n_samples}
+    predictions, matches = [], []
+    summary: dict[str, Any] = {"new_samples": genotypes.n_samples}
     for model in models:
         result = model.predict(genotypes, tables)
         for trait in model.effects:

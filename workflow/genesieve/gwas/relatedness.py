@@ -8,14 +8,13 @@ from scipy.special import ndtri
 from tqdm import tqdm
 
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.pairs import evenly_spaced, kinships, sample_planes
+from genesieve.gwas.pairs import count_opposites, evenly_spaced, kinships, sample_planes
 from genesieve.gwas.threads import spans, thread_map
 
 SECOND_DEGREE, FIRST_DEGREE, DUPLICATE = 2**-3.5, 2**-2.5, 2**-1.5  # KING's lower bounds
-MAX_SNPS = 16_384
+MAX_SNPS, SCREENING_SNPS = 16_384, 2048
 MAX_RELATIVES = 50  # listed per sample, so that a breeding population needs no n² rows
 TILE = 256
-SCREENING_FLOOR = 0.03
 # The standard deviation of unrelated pairs' kinship is about this over sqrt(SNPs).
 KINSHIP_NOISE = 0.9
 
@@ -35,13 +34,9 @@ def find_relatives(genotypes: Genotypes, snps: NDArray[np.intp]) -> pd.DataFrame
     threshold = kinship_threshold(genotypes.n_samples, len(snps))
     pairs = [np.empty((0, 3))]
     if threshold < 0.5:
-        # Shuffled, so that the first SNPs, which screen the pairs, cover the whole genome.
-        snps = np.random.default_rng(0).permutation(snps[evenly_spaced(len(snps), MAX_SNPS)])
-        planes = sample_planes(genotypes, snps)
-        heterozygosity = _heterozygosity_if_inbred(genotypes.counts[snps])
-        strips = spans(genotypes.n_samples, TILE)
-        found = thread_map(lambda rows: _search(planes, rows, heterozygosity, threshold), strips)
-        pairs += tqdm(found, "relatives", len(strips), delay=5, mininterval=5)
+        search = _Search(genotypes, snps[evenly_spaced(len(snps), MAX_SNPS)], threshold)
+        found = thread_map(search.relatives, range(len(search.strips)))
+        pairs += tqdm(found, "relatives", len(search.strips), delay=5, mininterval=5)
     table = pd.DataFrame(np.concatenate(pairs), columns=["first", "second", "kinship"])
     table = table.astype({"first": np.intp, "second": np.intp})
     return table.sort_values("kinship", ascending=False, kind="stable", ignore_index=True)
@@ -75,25 +70,42 @@ def family_folds(
     return fold_of_family[family]
 
 
-def _heterozygosity_if_inbred(counts: NDArray[np.int64]) -> float:
-    """What stands in for heterozygosity in inbred lines: the calls' mean variance. Else 0."""
-    shares = counts[:, :3] / counts[:, :3].sum(axis=1, keepdims=True)
-    variance = (shares @ (0, 1, 4) - (shares @ (0, 1, 2)) ** 2).mean()
-    return float(variance) if shares[:, 1].mean() < variance / 2 else 0.0
+class _Search:
+    """Screens all pairs by their opposite homozygotes, which relatives lack, at the best SNPs."""
 
+    def __init__(self, genotypes: Genotypes, snps: NDArray[np.intp], threshold: float) -> None:
+        counts = genotypes.counts[snps, :3]
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        # In inbred lines the calls' variance stands in for heterozygosity.
+        variance = (shares @ (0, 1, 4) - (shares @ (0, 1, 2)) ** 2).mean()
+        inbred = shares[:, 1].mean() < variance / 2
+        self.heterozygosity, self.threshold = float(variance * inbred), threshold
 
-def _search(
-    planes: NDArray[np.uint64], rows: slice, heterozygosity: float, threshold: float
-) -> NDArray[np.float64]:
-    """(pairs, 3) earlier sample, later sample and kinship, for the later samples in `rows`."""
-    found = []
-    for columns in spans(rows.stop, TILE):
-        tile = np.empty((rows.stop - rows.start, columns.stop - columns.start), np.float32)
-        kinships(planes[rows], planes[columns], heterozygosity, SCREENING_FLOOR, tile)
-        later, earlier = np.nonzero(tile > threshold)
-        pairs = np.column_stack([earlier + columns.start, later + rows.start, tile[later, earlier]])
-        found.append(pairs[pairs[:, 0] < pairs[:, 1]])
-    pairs = np.concatenate(found)
-    pairs = pairs[np.lexsort((-pairs[:, 2], pairs[:, 1]))]
-    rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 1], pairs[:, 1])
-    return pairs[rank < MAX_RELATIVES]
+        opposite = 2 * shares[:, 0] * shares[:, 2]
+        # Heterozygosity favours the SNPs that vary within populations, not between them.
+        order = np.argsort(-opposite * (shares[:, 1] + 0.01) ** 2, kind="stable")
+        self.planes = sample_planes(genotypes, snps[order])
+        screened = self.planes[..., : SCREENING_SNPS // 64]
+        self.strips = spans(genotypes.n_samples, TILE)
+        self.transposed = [np.ascontiguousarray(screened[strip].T) for strip in self.strips]
+        expected = opposite[order[:SCREENING_SNPS]].sum() * (1 - (2 if inbred else 4) * threshold)
+        self.most_opposites = max(expected, 0) + 3 * np.sqrt(max(expected, 1))
+
+    def relatives(self, strip: int) -> NDArray[np.float64]:
+        """(pairs, 3) earlier sample, later sample and kinship, for the later ones in a strip."""
+        rows, found = self.strips[strip], []
+        for columns, transposed in zip(self.strips[: strip + 1], self.transposed, strict=False):
+            opposites = np.zeros((rows.stop - rows.start, transposed.shape[2]), np.int64)
+            count_opposites(self.planes[rows], transposed, opposites)
+            later, earlier = divmod(
+                np.flatnonzero(opposites <= self.most_opposites), transposed.shape[2]
+            )
+            pairs = np.column_stack([earlier + columns.start, later + rows.start])
+            pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+            kinship = np.empty(len(pairs))
+            kinships(self.planes, pairs, self.heterozygosity, kinship)
+            found.append(np.column_stack([pairs, kinship])[kinship > self.threshold])
+        pairs = np.concatenate(found)
+        pairs = pairs[np.lexsort((-pairs[:, 2], pairs[:, 1]))]
+        rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 1], pairs[:, 1])
+        return pairs[rank < MAX_RELATIVES]

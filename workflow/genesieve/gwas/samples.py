@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from genesieve.errors import InputError
 from genesieve.gwas.files import format_of
-from genesieve.gwas.formats.records import NO_FAMILY, existing
+from genesieve.gwas.formats.records import MAX_SAMPLES, NO_FAMILY, check_size, existing
 from genesieve.tables import Table
 
-MAX_SAMPLES = 2_000_000
 FAMILY_IDS = ("fid", "family id")
 SAMPLE_IDS = ("iid", "individual id", "sample id", "sampleid", "sample", "id", "eid", "id 2", "")
 
@@ -27,8 +26,7 @@ def format_module(path: Path) -> ModuleType:
 def read_samples(path: Path) -> pd.DataFrame:
     """`fid`, `iid`, `sex` and any trait columns of a genotype file, without reading genotypes."""
     samples = format_module(path).read_samples(path)
-    if len(samples) > MAX_SAMPLES:
-        raise InputError(f"{path}: {len(samples):,} samples; the limit is {MAX_SAMPLES:,}")
+    check_size(path, len(samples), "samples", MAX_SAMPLES)
     repeated = samples[samples.duplicated(["fid", "iid"])]
     if len(repeated):
         raise InputError(f"{path}: the sample {sample_keys(repeated)[0]!r} occurs more than once")

@@ -20,7 +20,7 @@ SNPS_PER_COMPONENT, SAMPLES_PER_COMPONENT = 20, 10
 KRYLOV_STEPS, EXTRA_DIRECTIONS = 8, 6
 # A component is local if this share of the SNPs, side by side, holds this share of its loadings.
 LOCAL_WIDTH, LOCAL_LOADING = 0.02, 0.25
-MAX_ROUNDS = 5
+MAX_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def principal_components(
     """
     snps = independent_snps(genotypes) if snps is None else snps
     n_start = len(snps)
-    for rounds_left in reversed(range(MAX_ROUNDS)):
+    for _ in range(MAX_ROUNDS):
         supported = min(
             len(snps) // SNPS_PER_COMPONENT, genotypes.n_samples // SAMPLES_PER_COMPONENT, count
         )
@@ -67,9 +67,10 @@ def principal_components(
         view = genotypes.subset(snps=snps)
         loadings = _leading_loadings(view, supported, np.random.default_rng(seed))
         local = _local_regions(loadings)
-        if not (rounds_left and local.any()):
-            break
         snps = snps[~local]
+        loadings[local] = 0  # all that the last round can do about them
+        if not local.any():
+            break
     scores = view.dot(loadings).astype(np.float64)
     total = (view.counts * view.values**2).sum()
     explained = (scores**2).sum(axis=0) / total

@@ -7,7 +7,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
-from genesieve.gwas.formats.records import existing, read_fields, sample_table, variant_table
+from genesieve.gwas.formats.records import (
+    MAX_VARIANTS,
+    check_size,
+    existing,
+    read_fields,
+    sample_table,
+    variant_table,
+)
 
 BED_HEADER = b"\x6c\x1b\x01"
 FAM_COLUMNS = ["fid", "iid", "father", "mother", "sex"]
@@ -33,6 +40,9 @@ def fam_samples(path: Path) -> pd.DataFrame:
 def read_variants(bed: Path) -> pd.DataFrame:
     """Variants of the .bim beside `bed`."""
     path = bed.with_suffix(".bim")
+    with existing(path).open("rb") as file:
+        n_lines = sum(block.count(b"\n") for block in iter(lambda: file.read(2**24), b""))
+    check_size(path, n_lines, "variants", MAX_VARIANTS)
     fields = read_fields(path)
     if fields.shape[1] == len(BIM_COLUMNS) - 1:  # PLINK lets the genetic position be left out
         fields.insert(2, "centimorgans", "0")

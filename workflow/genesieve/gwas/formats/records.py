@@ -12,6 +12,7 @@ from genesieve.errors import InputError
 
 MALE, FEMALE, UNKNOWN_SEX = 1, 2, 0
 NO_FAMILY = "0"
+MAX_SAMPLES, MAX_VARIANTS = 2_000_000, 50_000_000
 SEX_CODES = {"1": MALE, "m": MALE, "male": MALE, "2": FEMALE, "f": FEMALE, "female": FEMALE}
 
 
@@ -50,6 +51,11 @@ def sample_table(columns: pd.DataFrame) -> pd.DataFrame:
 def sex_codes(labels: pd.Series) -> NDArray[np.int8]:
     """PLINK's codes for labels such as `1`, `F` or `male`."""
     return labels.str.lower().map(SEX_CODES).fillna(UNKNOWN_SEX).to_numpy(np.int8)
+
+
+def check_size(path: Path, count: int, unit: str, limit: int) -> None:
+    if count > limit:
+        raise InputError(f"{path}: more than the limit of {limit:,} {unit}")
 
 
 def existing(path: Path) -> Path:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from genesieve.accelerate import kernel
 from genesieve.errors import InputError
 from genesieve.gwas.formats.plink import BED_HEADER
-from genesieve.gwas.formats.records import Record, variant_table
+from genesieve.gwas.formats.records import MAX_VARIANTS, Record, check_size, variant_table
 
 FORMAT_VERSION = 1
 BED, MANIFEST = "genotypes.bed", "manifest.json"
@@ -34,6 +34,7 @@ def write_stored(
             counts["uncertain_dosages_rounded"] += _pack(np.ascontiguousarray(dosages), codes, row)
             bed.write(row.data)
             variants.append(variant)
+            check_size(folder, len(variants), "variants", MAX_VARIANTS)
     variant_table(variants).to_parquet(folder / "variants.parquet")
     samples.to_parquet(folder / "samples.parquet")
     # Last, so that a folder with a manifest is complete.
