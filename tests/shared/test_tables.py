@@ -106,6 +106,10 @@ def test_one_column_settles_the_decimal_mark_of_another(saved):
     assert table.numbers("count").tolist() == [1200, 7]
 
 
+def test_a_tab_within_quotes_separates_nothing(saved):
+    assert read_table(saved('id,text\n1,"a\tb"\n2,"c\td"\n')).names == ["id", "text"]
+
+
 def test_a_quoted_cell_may_span_lines(saved):
     table = read_table(saved('id,text\n1,"One, two.\n\n# Three ""four"""\n2,x\n'))
     assert list(table.text("text")) == ['One, two.\n\n# Three "four"', "x"]

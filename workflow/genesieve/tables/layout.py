@@ -17,6 +17,7 @@ WHITESPACE = " "
 COMMENT = r"^(!|##|#\s|#$)"
 
 _SEPARATORS = ("\t", ";", ",", WHITESPACE, "|")
+_QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]++|"")*+"(?![^\s;,|])')
 _HEAD_ROWS = 60
 _SAMPLE_CHARACTERS = 20_000
 
@@ -67,7 +68,8 @@ def find_separator(text: str) -> str:
     """Choose by CleverCSV's consistency measure, among separators that split most rows."""
     lines = (match[0] for match in re.finditer(r"^(?!!|#)[ \t;,|]*[^\s;,|].*", text, re.MULTILINE))
     sample = "\n".join(islice(lines, _HEAD_ROWS))
-    candidates = [mark for mark in _SEPARATORS if _splits_most_rows(sample, mark)]
+    unquoted = _QUOTED_CELL.sub("x", sample)
+    candidates = [mark for mark in _SEPARATORS if _splits_most_rows(unquoted, mark)]
     # Text within a cell has commas, bars and spaces, but hardly ever tabs.
     if len(candidates) <= 1 or candidates[0] == "\t":
         return next(iter(candidates), "\t")
