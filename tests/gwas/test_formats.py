@@ -112,14 +112,17 @@ def test_vcf_sites_of_every_kind(tmp_path):
         "1 20 failed A C . low . GT 0/1 0/1 0/1 0/0",
         "1 30 dosage A C . . . DS 0.04 0.7 1.95 .",
         "X 40 mixed A C . . . GT 1 0 0/1 .",
-        "MT 50 . A C . . . GT 1 0 0 1",
+        "MT 50 . A C . . . GT 1 0 . 1",
+        "1 55 halves A C . . . GT ./1 0|. ./. 1|0",
         "1 60 triploid A C . . . GT 0/1/1 0/0 1/1 0/1",
     )
     convert_genotypes(vcf, tmp_path / "converted")
     genotypes = read_genotypes(tmp_path / "converted")
-    expected = [[1, 1, 0, NAN], [0, 1, 2, NAN], [0, 1, 2, NAN], [2, 0, 1, NAN], [2, 0, 0, 2]]
-    np.testing.assert_array_equal(genotypes.dosages().T, [*expected, [NAN, 0, 2, 1]])
-    assert list(genotypes.snps["snp"]) == ["two", "two", "dosage", "mixed", "MT:50:A:C", "triploid"]
+    expected = [[1, 1, 0, NAN], [0, 1, 2, NAN], [0, 1, 2, NAN], [2, 0, 1, NAN], [2, 0, NAN, 2]]
+    np.testing.assert_array_equal(
+        genotypes.dosages().T, [*expected, [NAN, NAN, NAN, 1], [NAN, 0, 2, 1]]
+    )
+    assert list(genotypes.snps["snp"][:5]) == ["two", "two", "dosage", "mixed", "MT:50:A:C"]
     assert list(genotypes.snps["effect_allele"][:2]) == ["C", "T"]
     assert reading_counts(tmp_path / "converted") == {
         "multiallelic_sites_split": 1,

@@ -13,6 +13,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.formats.records import Record, Variant, existing, sample_table
 
 NO_CALL, NO_COPY = -1, -2  # cyvcf2's codes for "." and for copies beyond a sample's ploidy
+DOSAGE_OF_TYPE = np.array([0, 1, 2, NO_CALL], np.float32)
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
@@ -32,7 +33,9 @@ def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[R
             continue
         alts = site.ALT or ["."]
         counts["multiallelic_sites_split"] += len(alts) > 1
-        if "GT" in site.FORMAT:
+        if "GT" in site.FORMAT and len(alts) == 1 and site.ploidy <= 2:
+            dosages = [DOSAGE_OF_TYPE.take(site.gt_types)]  # the common case, in one C loop
+        elif "GT" in site.FORMAT:
             dosages = _count_alleles(site.genotype.array()[:, :-1], len(alts), counts)
         elif "DS" in site.FORMAT:
             dosages = list(site.format("DS").T)
@@ -67,7 +70,7 @@ def _open(path: Path) -> cyvcf2.VCF:
     name = str(existing(path).resolve())  # htslib would take a name like "s3:x.vcf" for a URL
     _check_complete(path)
     try:
-        return cyvcf2.VCF(name)
+        return cyvcf2.VCF(name, gts012=True, strict_gt=True)
     except Exception as error:  # cyvcf2 raises no narrower type
         raise InputError(
             f"{path}: the VCF header cannot be read. Either this is not a VCF, or two samples "
