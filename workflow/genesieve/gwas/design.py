@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import CLASS_OF_CODE, combine_rows, multiply_rows, weighted_gram
 from genesieve.gwas.scan import scan
@@ -55,62 +54,19 @@ class Design(NamedTuple):
 
     def gram(self, left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """X[:, left]' diag(weights) X[:, right]."""
+        if len(left) == 0 or len(right) == 0:
+            return np.empty((len(left), len(right)))
         if len(left) == 1:
             return self.transpose_dot(right, self.dot(left, np.ones(1)) * weights)[None]
+        if len(right) == 1:
+            return self.gram(right, left, weights).T
         products = np.empty((len(left), len(right)))
         weighted_gram(*self, left, right, weights, products)
         return products
 
-    def gram_diagonal(self, weights: np.ndarray) -> np.ndarray:
-        """The weighted sum of squares of every column."""
-        squares = Design(self.dense**2, self.packed, self.tables**2)
-        return squares.transpose_dot(np.arange(self.n_columns), weights)
-
-
-class Gram:
-    """X' diag(weights) X of a growing design; a row is computed when first asked for."""
-
-    def __init__(self, design: Design, weights: np.ndarray) -> None:
-        self.weights = weights
-        self._entries = np.empty((0, 0))
-        self._known = np.zeros(0, bool)
-        self.extend(design)
-
-    def extend(self, design: Design) -> None:
-        """Follow the design after columns were appended to it."""
-        old, new = len(self._known), design.n_columns
-        known = np.flatnonzero(self._known)
-        entries = np.empty((new, new))  # rows that are never written take no memory
-        if len(known):
-            entries[known, :old] = self._entries[known]
-            entries[known, old:] = design.gram(known, np.arange(old, new), self.weights)
-        self._design, self._entries = design, entries
-        self._known = np.concatenate([self._known, np.zeros(new - old, bool)])
-        self.diagonal = design.gram_diagonal(self.weights)
-
-    def block(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
-        """The given rows, whole or in the given columns."""
-        unknown = rows[~self._known[rows]]
-        if len(unknown):
-            everything = np.arange(len(self._known))
-            self._entries[unknown] = self._design.gram(unknown, everything, self.weights)
-            self._known[unknown] = True
-        return self._entries[rows] if columns is None else self._entries[rows[:, None], columns]
-
-    def drift(self, weights: np.ndarray) -> float:
-        """How far other weights are from being proportional to these, from 0 to 2."""
-        return _distance(weights, self.weights)
-
-
-@kernel(fastmath=True)
-def _distance(first: np.ndarray, second: np.ndarray) -> float:
-    first_total = second_total = distance = 0.0
-    for i in range(len(first)):
-        first_total += first[i]
-        second_total += second[i]
-    for i in range(len(first)):
-        distance += abs(first[i] / first_total - second[i] / second_total)
-    return distance
+    def squares(self, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weighted sums of squares of some columns."""
+        return Design(self.dense**2, self.packed, self.tables**2).transpose_dot(columns, weights)
 
 
 class PackedSnps:

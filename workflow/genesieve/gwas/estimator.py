@@ -93,7 +93,7 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
         path: Sequence[int],
     ) -> tuple[list[WorkingSet], list[list[Model]]]:
         """Each training set's working set, and its models for the k in ``path``."""
-        inputs.check_room(sparsity, min(map(np.count_nonzero, trainings)), inputs.y[0].size)
+        inputs.check_room(sparsity, min(mask.sum() for mask in trainings), inputs.y[0].size)
         workings = [
             WorkingSet(
                 inputs.source, self._likelihood(inputs, training), inputs.kept, inputs.priorities

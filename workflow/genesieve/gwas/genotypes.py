@@ -19,7 +19,8 @@ CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive"
 STRIPE_SNPS, STRIPE_BYTES = 1024, 8_000_000  # one thread's task
 TILE_SNPS, TILE_SAMPLES = 128, 1024  # decoded at once, to stay in the level 2 cache
 
-Selection = ArrayLike | slice | None
+Index = np.ndarray | pd.Series | list[int] | slice
+Selection = Index | None
 
 
 class Genotypes:
@@ -59,10 +60,9 @@ class Genotypes:
         self._snp_index = np.arange(self._part_starts[-1])
         self._sample_index = np.arange(n_samples)
         self.flipped = np.zeros(self.n_snps, bool)
-        self.snps, self.samples, self.coding = snps, samples, _known_coding(coding)
-        for name, frame, size in (("SNPs", snps, self.n_snps), ("samples", samples, n_samples)):
-            if frame is not None and len(frame) != size:
-                raise InputError(f"The genotypes have {size} {name}, their table {len(frame)}.")
+        self.snps = _described(snps, self.n_snps, "SNPs")
+        self.samples = _described(samples, n_samples, "samples")
+        self.coding = _known_coding(coding)
 
     @classmethod
     def from_dosages(
@@ -204,7 +204,7 @@ class Genotypes:
         select_samples(rows, self._sample_index, repacked)
         return _read_only(repacked)
 
-    def stored_rows(self, snps: ArrayLike | slice) -> np.ndarray:
+    def stored_rows(self, snps: Index) -> np.ndarray:
         """The .bed rows of some SNPs with every stored sample; no copy if they are adjacent."""
         index = self._snp_index[snps]
         part_of = np.searchsorted(self._part_starts, index, side="right") - 1
@@ -247,7 +247,7 @@ class Genotypes:
     ) -> Iterator[tuple[slice, slice, np.ndarray]]:
         return tiles(self.stored_rows(snps), tables[snps], self._stored_samples)
 
-    def _decode(self, snps: ArrayLike | slice, values: np.ndarray) -> np.ndarray:
+    def _decode(self, snps: Index, values: np.ndarray) -> np.ndarray:
         dense = np.empty((len(values), self._stored_samples), values.dtype)
         decode(self.stored_rows(snps), values.take(CLASS_OF_CODE, axis=1), 0, dense)
         return (dense if self._has_stored_samples else dense.take(self._sample_index, axis=1)).T
@@ -272,12 +272,18 @@ def _known_coding(coding: str) -> str:
     return coding
 
 
-def _or_all(selection: Selection) -> ArrayLike | slice:
+def _or_all(selection: Selection) -> Index:
     return slice(None) if selection is None else selection
 
 
-def _take_rows(frame: pd.DataFrame | None, rows: ArrayLike | slice) -> pd.DataFrame | None:
-    return None if frame is None else frame.iloc[np.arange(len(frame))[rows]].reset_index(drop=True)
+def _described(frame: pd.DataFrame | None, count: int, what: str) -> pd.DataFrame:
+    if frame is not None and len(frame) != count:
+        raise InputError(f"The genotypes have {count} {what}, their table {len(frame)}.")
+    return pd.DataFrame(index=pd.RangeIndex(count)) if frame is None else frame
+
+
+def _take_rows(frame: pd.DataFrame, rows: Index) -> pd.DataFrame:
+    return frame.iloc[np.arange(len(frame))[rows]].reset_index(drop=True)
 
 
 def _floats(array: np.ndarray, length: int) -> np.ndarray:

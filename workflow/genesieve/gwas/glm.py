@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from genesieve.gwas.design import Design, Gram
+from genesieve.gwas.design import Design
 from genesieve.gwas.families import Family
+from genesieve.gwas.gram import Gram
 from genesieve.gwas.likelihood import PERFECT_FIT, Fit, Likelihood, Model
 from genesieve.gwas.negative_binomial import SizeLikelihood
 

@@ -13,6 +13,7 @@ from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.scan import scan
 
 PENALTY_RATIOS = np.geomspace(1, 0.01, 100)
+LIKELY = 0.93  # a slope above this share of the next penalty will probably reach it
 PATIENCE = 8  # penalties tried beyond the best so far
 MAX_REWEIGHTINGS = 25
 TOLERANCE = 1e-4  # relative change of the deviance
@@ -33,16 +34,15 @@ def lasso_cv(
     best_loss, since_best = np.inf, 0
     for penalty in np.abs(scores[-1]).max() * PENALTY_RATIOS:
         # Admit what is likely to enter, then repeat until no SNP left out should have.
-        thresholds = [0.93 * penalty] + [penalty] * genotypes.n_snps
-        for attempt, threshold in enumerate(thresholds):
-            grown = [
-                path.admit(np.abs(z) > threshold) for path, z in zip(paths, scores, strict=True)
-            ]
-            if attempt and not any(grown):
-                break
-            for path in np.compress(np.array(grown) | (attempt == 0), paths):
+        for path, z in zip(paths, scores, strict=True):
+            path.admit(np.abs(z) > LIKELY * penalty)
+        unsolved = paths
+        while unsolved:
+            for path in unsolved:
                 path.solve(penalty)
             scores = scan(genotypes, np.array([path.residuals for path in paths]))
+            pairs = zip(paths, np.abs(scores), strict=True)
+            unsolved = [path for path, z in pairs if path.admit(z > penalty)]
         if (loss := sum(path.held_out for path in paths)) < best_loss:
             best_loss, since_best, best = loss, 0, (paths[-1].effects.copy(), penalty)
         elif (since_best := since_best + 1) == PATIENCE:

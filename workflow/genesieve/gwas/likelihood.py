@@ -10,9 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from genesieve.gwas.cholesky import Cholesky
-from genesieve.gwas.design import Design, Gram
+from genesieve.gwas.design import Design
+from genesieve.gwas.gram import Gram
 
 TOLERANCE = 1e-4  # log-likelihood left to gain, while models are being compared
+LEAST_GAIN = 10 * TOLERANCE  # for one model to count as better than another
 MAX_NEWTON_STEPS = 50
 MAX_HALVINGS = 30
 PERFECT_FIT = 1e-14  # the floor of the residual variance, as a share of the trait's

@@ -59,7 +59,8 @@ class SizeLikelihood:
     def _mm_step(self, log_r: float, height: float) -> float:
         """The minorise-maximise update, doubled while that pays: alone it needs thousands."""
         gain, loss = self._score_terms(np.exp(log_r))
-        step = np.log(gain / loss)
+        # A shorter step would change the likelihood by less than its rounding error.
+        step = np.copysign(max(abs(np.log(gain / loss)), 1e-3), gain - loss)
         while abs(step) < 1 and (doubled := self._loglik(log_r + 2 * step)) > height:
             step, height = 2 * step, doubled
         return step

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from genesieve.accelerate import kernel
+
+# Untyped, since kernels call an intrinsic without its first argument.
+intrinsic: Any = extending.intrinsic
 
 # The 2-bit codes of 0, 1 and 2 copies of the second allele, and of a missing call.
 CODES = np.array([0b00, 0b10, 0b11, 0b01], dtype=np.uint8)
@@ -30,7 +32,7 @@ def pack(codes: np.ndarray) -> np.ndarray:
 
 
 @intrinsic
-def _popcount(typing_context: Any, word: Any) -> Any:
+def popcount(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
@@ -105,15 +107,15 @@ def count_classes(packed: np.ndarray, included: np.ndarray, out: np.ndarray) -> 
         lows = highs = both = np.uint64(0)
         for i in range(len(words)):
             low, high = words[i] & masks[i], words[i] >> np.uint64(1) & masks[i]
-            lows += _popcount(low)
-            highs += _popcount(high)
-            both += _popcount(low & high)
+            lows += popcount(low)
+            highs += popcount(high)
+            both += popcount(low & high)
         for i in range(whole, len(included)):
             low = np.uint64(packed[snp, i] & included[i])
             high = np.uint64(packed[snp, i] >> 1 & included[i])
-            lows += _popcount(low)
-            highs += _popcount(high)
-            both += _popcount(low & high)
+            lows += popcount(low)
+            highs += popcount(high)
+            both += popcount(low & high)
         out[snp, 1], out[snp, 2], out[snp, 3] = highs - both, both, lows - both
 
 

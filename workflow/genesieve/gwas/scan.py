@@ -11,10 +11,10 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.packed import intrinsic
 from genesieve.gwas.threads import spans, thread_each
 
 # The block of products that fits in the processor's vector registers.

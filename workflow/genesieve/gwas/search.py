@@ -9,16 +9,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from genesieve.accelerate import kernel
-from genesieve.gwas.cholesky import COLLINEAR, Cholesky
+from genesieve.gwas.cholesky import Cholesky
 from genesieve.gwas.design import Snps
-from genesieve.gwas.likelihood import TOLERANCE, Fit, Likelihood
+from genesieve.gwas.exchanges import LARGE_MODEL, batches, best_exchanges
+from genesieve.gwas.likelihood import LEAST_GAIN, Fit, Likelihood
 from genesieve.gwas.sparsity import Sparsity
 
-LEAST_GAIN = 10 * TOLERANCE  # of log-likelihood, for a move to count
 LEAST_Z = (2 * LEAST_GAIN) ** 0.5
 STEP_HALVINGS = 3
-EXCHANGES_TRIED = 3
+MAX_EXCHANGE_PAIRS = 50_000_000  # beyond these, in 1 GB, only thresholding is left
 DETOURS, DEEPEST_DETOUR = 6, 5.0  # their number, and the log-likelihood they may give up
 BANNED = 1e-100  # the priority of a feature during a detour around it
 
@@ -84,7 +83,8 @@ class WorkingSet:
         best, priorities, banned = fit, self._priority_of, self._priority_of.copy()
         for _ in range(DETOURS):
             inside, effects = self.effects(fit)
-            if len(inside) == 0 or fit.model.loglik < best.model.loglik - DEEPEST_DETOUR:
+            too_deep = fit.model.loglik < best.model.loglik - DEEPEST_DETOUR
+            if too_deep or not 0 < len(inside) <= LARGE_MODEL:
                 break
             banned[sparsity.weakest(inside, effects, self.snp_of)] = BANNED
             self._priority_of = banned
@@ -130,11 +130,11 @@ class WorkingSet:
         """Exchanges that the quadratic model of the likelihood favours, the best first."""
         model, likelihood = fit.model, self.likelihood
         places = self._priority_of[model.features].nonzero()[0]
-        if len(places) == 0:
+        if not 0 < len(places) * len(self.snp_of) <= MAX_EXCHANGE_PAIRS:
             return
         rows = likelihood.information(fit, model.features)
         gains, partners = np.empty(len(places)), np.empty(len(places), np.intp)
-        _best_exchanges(
+        best_exchanges(
             model.features,
             model.coef,
             places,
@@ -147,49 +147,9 @@ class WorkingSet:
             gains,
             partners,
         )
-        for _ in range(EXCHANGES_TRIED):
-            if gains[best := gains.argmax()] < LEAST_GAIN:
-                return
-            yield np.arange(len(rows)) != places[best], partners[best : best + 1]
-            gains[best] = 0
-
-
-@kernel
-def _best_exchanges(
-    features: np.ndarray,
-    coef: np.ndarray,
-    places: np.ndarray,
-    rows: np.ndarray,
-    inverse: np.ndarray,
-    diagonal: np.ndarray,
-    gradient: np.ndarray,
-    priorities: np.ndarray,
-    allowed: np.ndarray,
-    gains: np.ndarray,
-    partners: np.ndarray,
-) -> None:
-    """For each of the model's ``places``, the best feature to put there and the gain expected.
-
-    ``rows`` is the information between the model's features and all, and ``inverse`` that of its
-    square part. An exchange must pay both with and without the priorities.
-    """
-    regressions = np.dot(inverse, rows)  # of every feature on the model's
-    unexplained, scores = diagonal.copy(), gradient.copy()
-    for i in range(len(features)):
-        for j in range(len(diagonal)):
-            unexplained[j] -= rows[i, j] * regressions[i, j]
-            scores[j] -= gradient[features[i]] * regressions[i, j]
-    for index in range(len(places)):
-        i = places[index]
-        precision = 1 / inverse[i, i]
-        loss = coef[i] ** 2 * precision
-        best, gains[index] = loss * priorities[features[i]] ** 2, 0
-        for j in range(len(diagonal)):
-            # Feature j's score and information once feature i has left.
-            score = scores[j] + regressions[i, j] * coef[i] * precision
-            information = unexplained[j] + regressions[i, j] ** 2 * precision
-            gain = score**2 / information
-            ranked = gain * priorities[j] ** 2
-            usable = allowed[index, j] and information > 100 * COLLINEAR * diagonal[j]
-            if ranked > best * (1 + COLLINEAR) and gain > loss and usable:
-                best, gains[index], partners[index] = ranked, (gain - loss) / 2, j
+        for batch in batches(gains, partners):
+            staying = np.ones(len(model.features), bool)
+            staying[places[batch]] = False
+            members = np.concatenate([model.features[places][staying[places]], partners[batch]])
+            if len(sparsity.project(np.ones(len(places)), self.snp_of[members])) == len(places):
+                yield staying, partners[batch]

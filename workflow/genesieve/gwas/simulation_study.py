@@ -176,7 +176,7 @@ def _count(
     rows = []
     with threadpool_limits(1, "blas"):
         for family, method, trait, selected in experiment(np.random.default_rng([seed, run])):
-            true = np.count_nonzero(trait.effects[selected])
+            true = len(np.intersect1d(selected, trait.causal))
             rows.append((run, family, method, true, len(selected) - true))
     return rows
 

@@ -6,14 +6,14 @@ SNPs; `run_together` serves all such generators from one pass at a time.
 """
 
 from collections.abc import Generator, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
 from genesieve.gwas.design import Snps
-from genesieve.gwas.likelihood import Fit, Model
-from genesieve.gwas.search import LEAST_GAIN, LEAST_Z, WorkingSet
+from genesieve.gwas.likelihood import LEAST_GAIN, Fit, Model
+from genesieve.gwas.search import LEAST_Z, WorkingSet
 from genesieve.gwas.sparsity import Sparsity
 from genesieve.gwas.threads import thread_each
 
@@ -42,12 +42,10 @@ def run_together(
     results: dict[int, Result] = {}
     requests: dict[int, np.ndarray] = {}
 
-    def advance(task: tuple[int, np.ndarray | None]) -> None:
-        index, scores = task
+    def advance(task: tuple[int, Any]) -> None:
+        index, scores = task  # None starts the search
         try:
-            requests[index] = (
-                next(searches[index]) if scores is None else searches[index].send(scores)
-            )
+            requests[index] = searches[index].send(scores)
         except StopIteration as finished:
             results[index] = finished.value
 
@@ -57,7 +55,7 @@ def run_together(
         while requests:
             waiting = sorted(requests)
             ends = np.cumsum([len(requests[index]) for index in waiting])
-            served = waiting[: max(1, np.count_nonzero(ends * source.n_snps <= SCORES_PER_PASS))]
+            served = waiting[: max(1, sum(ends * source.n_snps <= SCORES_PER_PASS))]
             scores = source.scan(np.concatenate([requests.pop(index) for index in served]))
             thread_each(advance, zip(served, np.split(scores, ends), strict=False))
             del scores
@@ -87,24 +85,8 @@ def search_path(
         }
         if not probes:
             break
-        scores = yield np.concatenate([probe.residuals for probe in probes.values()])
-        stale, admissions, runners_up = set(), [], []
-        by_model = np.abs(scores, out=scores).reshape(len(probes), -1, scores.shape[1])
-        outside = (SCAN_MARGIN * working.priorities * ~working.admitted).astype(np.float32)
-        strongest = (by_model * outside).max(axis=(1, 2))
-        for position, z, rival in zip(probes, by_model, strongest, strict=True):
-            if rival < path[position].threshold(probes[position].effects):
-                continue
-            magnitudes = _magnitudes(working, z)
-            entrants = _entrants(working, probes[position], magnitudes, path[position])
-            if len(entrants):
-                stale.add(position)
-                admissions.append(entrants)
-                runners_up.append(magnitudes)
-        if stale:
-            admissions.append(_shortlist(working, np.max(runners_up, axis=0), path[-1]))
-            working.admit(np.concatenate(admissions))
-        scores = z = runners_up = None
+        residuals = np.concatenate([probe.residuals for probe in probes.values()])
+        stale = _admit_entrants(working, path, probes, (yield residuals))
     return models
 
 
@@ -122,8 +104,7 @@ def finish(working: WorkingSet, model: Model, sparsity: Sparsity) -> Search[Mode
 
 def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:
     """Gather the SNPs that matter with a rough fit of the largest model: one column per pass."""
-    settled = False
-    while not settled:
+    while True:
         probe = _probe(working, fit)
         magnitudes = _magnitudes(working, (yield probe.residuals))
         shortlist = _shortlist(working, magnitudes, sparsity)
@@ -134,8 +115,9 @@ def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:
         gain = fit.model.loglik - before.model.loglik
         # Proxies of a few strong SNPs can fill the shortlist and hide the rest.
         crowded = len(probe.effects) == 0 or magnitudes[shortlist].min() > probe.effects.min()
-        settled = gain == 0 or not (crowded or gain > SETTLED * working.likelihood.n_training)
-        settled |= working.admitted.all()
+        settled = not crowded and gain < SETTLED * working.likelihood.n_training
+        if settled or gain == 0 or working.admitted.all():
+            return
 
 
 def _sweep(
@@ -160,9 +142,29 @@ def _sweep(
         yield position, changed
 
 
+def _admit_entrants(
+    working: WorkingSet, path: Sequence[Sparsity], probes: dict[int, Probe], scores: np.ndarray
+) -> set[int]:
+    """Admit the SNPs that would enter a model, and say which positions of the path those are."""
+    by_model = np.abs(scores, out=scores).reshape(len(probes), -1, scores.shape[1])
+    outside = (SCAN_MARGIN * working.priorities * ~working.admitted).astype(np.float32)
+    rivals = (by_model * outside).max(axis=(1, 2))
+    entrants, runners_up = {}, np.zeros(len(outside))
+    for (position, probe), z, rival in zip(probes.items(), by_model, rivals, strict=True):
+        if rival > path[position].threshold(probe.effects):
+            magnitudes = _magnitudes(working, z)
+            if len(snps := _entrants(working, probe, magnitudes, path[position])):
+                entrants[position], runners_up = snps, np.maximum(runners_up, magnitudes)
+    if entrants:
+        # Those that came close would probably be the next pass's entrants.
+        shortlist = _shortlist(working, runners_up, path[-1])
+        working.admit(np.concatenate([*entrants.values(), shortlist]))
+    return set(entrants)
+
+
 def _probe(working: WorkingSet, fit: Fit) -> Probe:
-    residuals = np.float32(fit.residuals * (fit.residual_unit * fit.unit_errors[:, None]))
-    return Probe(residuals, *working.effects(fit))
+    residuals = fit.residuals * (fit.residual_unit * fit.unit_errors[:, None])
+    return Probe(residuals.astype(np.float32), *working.effects(fit))
 
 
 def _magnitudes(working: WorkingSet, z: np.ndarray) -> np.ndarray:

@@ -1,0 +1,80 @@
+"""The integer scan and the working set's kernels against dense double precision."""
+
+import numpy as np
+import pytest
+
+from genesieve.gwas import gram as gram_module
+from genesieve.gwas.cholesky import Cholesky
+from genesieve.gwas.design import Design, PackedSnps
+from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.gram import Gram
+from genesieve.gwas.scan import scan
+
+
+def random_genotypes(rng, n, p):
+    dosages = rng.binomial(2, rng.beta(0.4, 0.4, p), (n, p)).astype(float)
+    dosages[rng.random((n, p)) < 0.03] = np.nan
+    return Genotypes.from_dosages(dosages)
+
+
+@pytest.mark.parametrize("coding", ["additive", "dominant", "recessive"])
+@pytest.mark.parametrize(("n", "p", "m"), [(5, 1, 1), (130, 37, 7), (3073, 10, 101), (7001, 9, 3)])
+def test_scan_gives_z_scores_to_two_decimals(n, p, m, coding):
+    rng = np.random.default_rng([n, p])
+    whole = random_genotypes(rng, n, p).recode(coding, flipped=rng.random(p) < 0.5)
+    for genotypes in (whole, whole[rng.permutation(n)[: n - n // 5], ::-1]):
+        residuals = rng.standard_t(3, (m, genotypes.n_samples))
+        residuals /= np.linalg.norm(residuals, axis=1, keepdims=True)
+        expected = residuals @ genotypes.columns()
+        np.testing.assert_allclose(scan(genotypes, residuals), expected, atol=0.02)
+
+
+def test_scan_does_not_overflow_when_every_product_is_the_largest():
+    genotypes = Genotypes.from_dosages(np.append(np.full(12_287, 2), [0])[:, None] * [1, 1])
+    residuals = np.append(np.ones(12_287), [0]) * np.array([[1], [-1], [0]])
+    expected = residuals @ genotypes.columns()
+    np.testing.assert_allclose(scan(genotypes, residuals), expected, rtol=0.01)
+
+
+def mixed_design(rng, n):
+    genotypes, dense = random_genotypes(rng, n, 12), rng.normal(size=(3, n))
+    design = Design.from_dense(dense).extended(PackedSnps(genotypes).design(np.arange(12)))
+    return design, np.hstack([dense.T, genotypes.columns()])
+
+
+@pytest.mark.parametrize("n", [3, 16, 513, 2048, 4099])
+def test_design_products(n):
+    rng = np.random.default_rng(n)
+    design, x = mixed_design(rng, n)
+    left, right, weights = rng.permutation(15)[:6], rng.permutation(15)[:9], rng.random(n)
+    coef, full = rng.normal(size=6), x.T * weights @ x
+    np.testing.assert_allclose(design.dot(left, coef), x[:, left] @ coef, atol=1e-9)
+    np.testing.assert_allclose(design.transpose_dot(left, weights), weights @ x[:, left], atol=1e-9)
+    np.testing.assert_allclose(design.squares(left, weights), full.diagonal()[left], atol=1e-9)
+    for rows, columns in ((left, right), (left[:1], right), (left, right[:1])):
+        expected = full[np.ix_(rows, columns)]
+        np.testing.assert_allclose(design.gram(rows, columns, weights), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("capacity", [0, 1000])
+def test_gram_cache_answers_any_sequence_of_requests(capacity, monkeypatch):
+    monkeypatch.setattr(gram_module, "LEAST_CAPACITY", capacity)
+    rng = np.random.default_rng(capacity)
+    design, x = mixed_design(rng, 50)
+    weights = rng.random(50)
+    gram, full = Gram(Design.from_dense(design.dense), weights), x.T * weights @ x
+    np.testing.assert_allclose(gram.block(np.array([2, 0])), full[[2, 0], :3])
+    gram.extend(design)
+    for _ in range(40):
+        rows, columns = (rng.integers(15, size=rng.integers(1, 4)) for _ in range(2))
+        np.testing.assert_allclose(
+            gram.block(rows, columns), full[np.ix_(rows, columns)], atol=1e-9
+        )
+
+
+def test_cholesky_ignores_the_later_of_dependent_columns():
+    a, b, c = np.random.default_rng(0).normal(size=(3, 30))
+    x = np.column_stack([a, a, 1e6 * b, 0 * a, a - b, c])
+    solver = Cholesky(x.T @ x)
+    assert solver.independent.tolist() == [True, False, True, False, False, True]
+    np.testing.assert_allclose(solver.solve(x.T @ (a + b + 2 * c)), [1, 0, 1e-6, 0, 0, 2])
