@@ -1,9 +1,8 @@
-"""Literature: PMI of variants and their likely classes, from papers, on Spark.
-
-Needs: variants with their texts and classes (Kaggle's files, CIViC's, or one table).
-Makes: results/literature/<study>/: pmi.tsv, metrics.tsv, out_of_fold.tsv, model.npz,
-predictions.tsv, cleaned/ and figures/. What only later rules read is under work/.
-"""
+# Literature: PMI of variants and their likely classes, from papers, on Spark.
+#
+# Needs: variants with their texts and classes (Kaggle's files, CIViC's, or one table).
+# Makes: results/literature/<study>/: pmi.tsv, metrics.tsv, out_of_fold.tsv, model.npz,
+# predictions.tsv, cleaned/ and figures/. What only later rules read is under work/.
 
 literature_plan = plan_of("literature")
 
@@ -18,7 +17,12 @@ rule simulate_papers:
     input:
         code=library("literature", "simulate_papers"),
     output:
-        files=expand(result("literature", "simulated/{part}_{kind}"), part=["training", "test"], kind=["variants", "text"], allow_missing=True),
+        files=expand(
+            result("literature", "simulated/{part}_{kind}"),
+            part=["training", "test"],
+            kind=["variants", "text"],
+            allow_missing=True,
+        ),
         truth=result("literature", "simulated/truth.tsv"),
     log:
         log_of("literature", "simulate_papers"),
@@ -41,7 +45,11 @@ rule simulate_papers:
 rule download_kaggle:
     """Fetch the competition's files with the user's own Kaggle login."""
     output:
-        archives=expand(literature_plan.KAGGLE_FOLDER + "/{part}_{kind}.zip", part=["training", "test"], kind=["variants", "text"]),
+        archives=expand(
+            literature_plan.KAGGLE_FOLDER + "/{part}_{kind}.zip",
+            part=["training", "test"],
+            kind=["variants", "text"],
+        ),
     log:
         "logs/downloads/download_kaggle.log",
     benchmark:
@@ -60,7 +68,11 @@ rule download_kaggle:
 rule read_papers:
     """Check the labelled input, store each distinct text once, and count what is there."""
     input:
-        unpack(lambda w: literature_plan.files(study_of("literature", w), "training", result("literature", "", w.study))),
+        unpack(
+            lambda w: literature_plan.files(
+                study_of("literature", w), "training", result("literature", "", w.study)
+            )
+        ),
         code=library("literature", "read_papers"),
     output:
         corpus=directory(result("literature", "work/training")),
@@ -87,7 +99,11 @@ rule read_papers:
 rule read_new_papers:
     """Check the variants to predict, and store each of their distinct texts once."""
     input:
-        unpack(lambda w: literature_plan.files(study_of("literature", w), "test", result("literature", "", w.study))),
+        unpack(
+            lambda w: literature_plan.files(
+                study_of("literature", w), "test", result("literature", "", w.study)
+            )
+        ),
         code=library("literature", "read_new_papers"),
     output:
         corpus=directory(result("literature", "work/test")),
@@ -146,8 +162,8 @@ rule clean_documents:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(5000),
-        runtime=scaled(20),
+        mem_mb=scaled(4500),
+        runtime=scaled(10, 0.005),
     params:
         spark=SETTINGS["spark"],
     script:
@@ -172,8 +188,8 @@ rule count_variant_pairs:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(5000),
-        runtime=scaled(20),
+        mem_mb=scaled(4000, 2),
+        runtime=scaled(10, 0.005),
     params:
         counted=setting("literature", "pmi_count"),
         seed=SEED,
@@ -198,7 +214,7 @@ rule count_terms:
     threads: SPARK_THREADS
     resources:
         mem_mb=scaled(4000),
-        runtime=scaled(20),
+        runtime=scaled(10, 0.02),
     params:
         terms=setting("literature", "pmi_terms"),
         counted=setting("literature", "pmi_count"),
@@ -223,8 +239,8 @@ rule evaluate_article:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(7000),
-        runtime=scaled(60),
+        mem_mb=scaled(5000, 15, most=64000),
+        runtime=scaled(15, 0.1),
     params:
         splits=setting("literature", "splits"),
         words=setting("literature", "vocabulary"),
@@ -251,8 +267,8 @@ rule train_best:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(10000),
-        runtime=scaled(60),
+        mem_mb=scaled(6000, 60, most=128000),
+        runtime=scaled(20, 0.2),
     params:
         splits=setting("literature", "splits"),
         seed=SEED,
@@ -291,7 +307,8 @@ rule predict_classes:
     """Give new variants their class probabilities and the sentences to read."""
     input:
         corpus=result("literature", "work/test"),
-        model=lambda w: study_of("literature", w)["model"] or result("literature", "model.npz", w.study),
+        model=lambda w: study_of("literature", w)["model"]
+        or result("literature", "model.npz", w.study),
         code=library("literature", "predict_classes"),
     output:
         predictions=shown("literature", "predictions.tsv", "predictions"),
@@ -303,8 +320,8 @@ rule predict_classes:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(6000),
-        runtime=scaled(20),
+        mem_mb=scaled(5000),
+        runtime=scaled(10, 0.02),
     params:
         sentences=setting("literature", "evidence_sentences"),
         spark=SETTINGS["spark"],
@@ -315,7 +332,11 @@ rule predict_classes:
 rule summarise_papers:
     """Gather the study's counts, and judge the article's claims."""
     input:
-        unpack(lambda w: literature_plan.summarised(study_of("literature", w), result("literature", "", w.study))),
+        unpack(
+            lambda w: literature_plan.summarised(
+                study_of("literature", w), result("literature", "", w.study)
+            )
+        ),
         code=library("literature", "summarise_papers"),
     output:
         summary=result("literature", "summary.tsv"),
