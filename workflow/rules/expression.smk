@@ -1,10 +1,9 @@
-"""Gene shaving by kernel CCA.
+# Gene shaving by kernel CCA.
+#
+# Needs: a matrix and a sample sheet: the user's, shipped, downloaded or simulated.
+# Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
 
-Needs: a genes-by-samples matrix and a sample sheet: the user's, shipped, downloaded or simulated.
-Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
-"""
-
-from genesieve.expression import plan as expression_plan
+expression_plan = plan_of("expression")
 
 
 rule simulate_expression:

@@ -53,7 +53,7 @@ properties:
     type: [boolean, "null"]
     default: null
   counts:
-    description: Whether the values are read counts; null says yes for whole numbers from near 0.
+    description: Whether the values are read counts; null recognises whole and estimated counts.
     type: [boolean, "null"]
     default: null
   normalise:

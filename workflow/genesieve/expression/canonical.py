@@ -6,10 +6,10 @@ covariance, under Var f + kappa |f|² = Var g + kappa |g|² = 1. The published i
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.linalg import eigh, solve
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg import cholesky, eigh, solve, solve_triangular
 
 
 @dataclass(frozen=True)
@@ -48,17 +48,19 @@ class CanonicalPair:
 
 
 def _with_ridge(covariance: np.ndarray, kappa: float) -> np.ndarray:
-    return covariance + kappa * np.eye(len(covariance))
-
-
-def _whitener(covariance: np.ndarray, kappa: float) -> np.ndarray:
-    return dtrtri(np.linalg.cholesky(_with_ridge(covariance, kappa)), lower=True)[0]
+    ridged = covariance.copy()
+    ridged[np.diag_indices_from(ridged)] += kappa
+    return ridged
 
 
 def solve_cca(covariances: Covariances, *, kappa: float, n_correlations: int = 2) -> CanonicalPair:
     """Return the first canonical pair, with at most `n_correlations` correlations."""
-    x_whitener, y_whitener = _whitener(covariances.xx, kappa), _whitener(covariances.yy, kappa)
-    coherence = x_whitener @ covariances.xy @ y_whitener.T
+    x_root, y_root = (
+        cholesky(_with_ridge(block, kappa).T, overwrite_a=True, check_finite=False)
+        for block in (covariances.xx, covariances.yy)
+    )
+    divide = partial(solve_triangular, check_finite=False)
+    coherence = divide(x_root, divide(y_root, covariances.xy.T, trans="T").T, trans="T")
     size, count = len(coherence), min(n_correlations, *coherence.shape)
     squared, vectors = eigh(
         coherence @ coherence.T, subset_by_index=(size - count, size - 1), check_finite=False
@@ -66,7 +68,7 @@ def solve_cca(covariances: Covariances, *, kappa: float, n_correlations: int = 2
     correlations = np.sqrt(np.maximum(squared[::-1], 0))
     left = vectors[:, -1]
     right = left @ coherence / correlations[0]
-    return CanonicalPair(correlations, left @ x_whitener, right @ y_whitener, kappa)
+    return CanonicalPair(correlations, divide(x_root, left), divide(y_root, right), kappa)
 
 
 def function_influence(

@@ -41,7 +41,7 @@ class PivotedCholesky:
         self._floor = _ROUNDING * self._residual.max()
         self._factor = np.empty((0, len(self._pool)))
         self._pivots: list[int] = []
-        self._inverse = np.empty((0, 0))
+        self._cached_inverse = np.empty((0, 0))
 
     @property
     def rank(self) -> int:
@@ -52,6 +52,13 @@ class PivotedCholesky:
         """Whether only rounding error is left."""
         return not self._residual.any()
 
+    @property
+    def _inverse(self) -> np.ndarray:
+        """The lower triangular map from kernel values at the pivots to features."""
+        if len(self._cached_inverse) != self.rank:
+            self._cached_inverse = _invert_lower(self._factor[:, self._pivots].T)
+        return self._cached_inverse
+
     def grow(self, rank: int, importance: np.ndarray | None = None) -> None:
         """Add pivots up to `rank`, favouring genes of high (and always positive) `importance`."""
         preference = 1.0 if importance is None else importance[self._candidates]
@@ -60,13 +67,17 @@ class PivotedCholesky:
         while self.rank < len(factor) and not self.is_exact:
             self._add_block(factor, self._propose(preference))
         self._factor = factor[: self.rank]
-        self._inverse = _invert_lower(self._factor[:, self._pivots].T)
 
     def features(self, genes: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Return the (rank, genes) features."""
         if self._is_stored:
             return self._factor[:, genes]
-        return self._inverse @ self._against_pivots(self.points[genes])
+        values = self._against_pivots(self.points[genes])
+        # Band by band from the bottom, in place, which skips the triangle's zeros.
+        for stop in range(self.rank, 0, -_BLOCK):
+            band = slice(max(stop - _BLOCK, 0), stop)
+            values[band] = self._inverse[band, :stop] @ values[:stop]
+        return values
 
     def combine(self, coefficients: np.ndarray, genes: slice = slice(None)) -> np.ndarray:
         """Return `coefficients @ features(genes)` without forming the features."""

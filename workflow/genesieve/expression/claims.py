@@ -42,7 +42,7 @@ def comparison_claims(
     is_colon: bool = False,
 ) -> list[Claim]:
     """Return the claims that one comparison's tables bear on."""
-    claims = [_influence_claim(genes)]
+    claims = [_outlier_claim(genes, metrics)]
     if metrics is not None:
         claims.append(_ranking_claim(metrics))
     if is_colon:
@@ -50,21 +50,24 @@ def comparison_claims(
     return claims
 
 
-def _influence_claim(genes: pd.DataFrame) -> Claim:
-    """Whether the paper's list holds changed genes, by limma's account."""
+def _outlier_claim(genes: pd.DataFrame, metrics: pd.DataFrame | None) -> Claim:
+    """Whether the paper's list holds changed genes: by the truth if known, or else by limma."""
     claim = "The outliers of kernel CCA's influence are the differentially expressed genes."
     shaved = genes[genes["shaved"]]
-    if shaved.empty or not genes["limma_selected"].any():
-        measured = f"{len(shaved)} outliers; limma finds {genes['limma_selected'].sum()} genes"
+    if shaved.empty or (metrics is None and not genes["limma_selected"].any()):
+        measured = f"{len(shaved)} outliers; limma finds {genes['limma_selected'].sum()} genes."
         return Claim(claim, measured, "not testable", "One of the two lists is empty.")
-    changed = shaved["limma_selected"].sum()
-    bright = shaved.index.isin(genes["mean_expression"].nlargest(len(shaved)).index).sum()
+    if metrics is None:
+        judge, share = "according to limma", shaved["limma_selected"].mean()
+    else:
+        judge, share = "in truth", 1 - metrics.set_index("method").loc["kernel CCA", "listed_fdr"]
+    bright = shaved.index.isin(genes["mean_expression"].nlargest(len(shaved)).index).mean()
     return Claim(
         claim,
-        f"Of {len(shaved)} outliers, limma calls {changed} changed; {bright} are among the "
+        f"Of {len(shaved)} outliers, {share:.0%} changed {judge}; {bright:.0%} are among the "
         f"{len(shaved)} most expressed genes.",
-        _verdict(changed > len(shaved) / 2),
-        "Counted as reproduced if limma agrees on most of the list.",
+        _verdict(share > 0.5),
+        "Counted as reproduced if most of the list changed.",
     )
 
 
@@ -123,7 +126,7 @@ def _colon_network_claims(network: pd.DataFrame | None) -> list[Claim]:
             f"p = {row['p_genome']:.2g} against the genome, {row['p_array']:.2g} against the "
             "array's own genes",
             _verdict(row["p_genome"] <= 8.22e-15),
-            "The array's genes are better connected than the genome's, whichever are chosen.",
+            "Judged against the genome, as in the paper; the array's genes are the fairer null.",
         ),
     ]
 

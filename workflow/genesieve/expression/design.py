@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
 from math import comb, prod
 
 import numpy as np
@@ -61,31 +60,27 @@ class Design:
         return [np.flatnonzero(stratum == label) for label in np.unique(stratum)]
 
     @property
-    def labellings(self) -> int:
-        """How many labellings the strata allow, the observed one included."""
-        return prod(comb(len(members), self.second[members].sum()) for members in self.strata)
-
-    @property
     def distinct_splits(self) -> int:
-        """As `labellings`, but counting a labelling and its mirror image once."""
-        mirrored = all(2 * self.second[members].sum() == len(members) for members in self.strata)
-        return self.labellings // (1 + mirrored)
+        """How many ways the strata allow to split the samples, the observed one included."""
+        labellings = prod(comb(len(members), self.second[members].sum()) for members in self.strata)
+        has_mirror = all(2 * self.second[members].sum() == len(members) for members in self.strata)
+        return labellings // (1 + has_mirror)
 
     def permuted(self, count: int, *, seed: int) -> np.ndarray:
-        """Return (labellings, samples) masks: the observed one, then `count` others or all."""
-        if self.labellings <= count + 1:
-            return self._every_labelling()
-        generator = np.random.default_rng(seed)
-        masks = np.tile(self.second, (count + 1, 1))
-        for members in self.strata:
-            masks[1:, members] = generator.permuted(masks[1:, members], axis=1)
-        return masks
+        """Return (labellings, samples) masks: the observed one, then `count` other splits or all.
 
-    def _every_labelling(self) -> np.ndarray:
-        choices = [combinations(members, self.second[members].sum()) for members in self.strata]
-        samples = np.arange(len(self.second))
-        masks = np.array([np.isin(samples, sum(chosen, ())) for chosen in product(*choices)])
-        return np.vstack([self.second, masks[(masks != self.second).any(axis=1)]])
+        No split comes twice, not even with the groups swapped: a second copy of the observed split
+        would put every true change into the null distribution.
+        """
+        generator, wanted = np.random.default_rng(seed), min(count + 1, self.distinct_splits)
+        splits = {(self.second ^ self.second[0]).tobytes(): self.second}
+        while len(splits) < wanted:
+            masks = np.tile(self.second, (wanted, 1))
+            for members in self.strata:
+                masks[:, members] = generator.permuted(masks[:, members], axis=1)
+            for mask in masks:
+                splits.setdefault((mask ^ mask[0]).tobytes(), mask)
+        return np.array(list(splits.values())[:wanted])
 
 
 def centre_within(values: np.ndarray, block: np.ndarray) -> np.ndarray:

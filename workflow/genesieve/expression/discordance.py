@@ -24,7 +24,7 @@ from genesieve.errors import InputError
 from genesieve.expression.cholesky import PivotedCholesky
 from genesieve.expression.design import Design, centre_within
 from genesieve.expression.diagnosis import Status, diagnose
-from genesieve.expression.differential import fit_groups, moderated_t, welch_t
+from genesieve.expression.differential import TTest, fit_groups, moderated_t, welch_t
 from genesieve.expression.kernels import Kernel
 from genesieve.expression.lowrank import FeatureMoments, Solution
 from genesieve.expression.parallel import gene_blocks, ordered_map
@@ -162,7 +162,9 @@ def _welch_floor(values: np.ndarray, design: Design) -> np.ndarray | float:
     fewer, more = sorted(design.sizes)
     if design.is_paired or (fewer < _WELCH_SAMPLES and more < 2 * fewer):
         return 0.0
-    return np.nan_to_num(welch_t(values, design.second).p)
+    t, df = welch_t(values, design.second)
+    # A variance that is low by chance inflates t and its df together, so the df are capped.
+    return np.nan_to_num(TTest(t, np.minimum(df, np.nanmedian(df))).p)
 
 
 def _status(

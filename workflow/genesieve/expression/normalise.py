@@ -4,16 +4,28 @@ import numpy as np
 from scipy.stats import rankdata
 
 from genesieve.errors import InputError
+from genesieve.expression.design import Design, centre_within
 
 _FEWEST_REFERENCE_GENES = 10
 _PRIOR_COUNT = 2
 
 
-def median_offsets(logs: np.ndarray) -> np.ndarray:
+def median_offsets(logs: np.ndarray, design: Design) -> np.ndarray:
     """Return each sample's median log ratio to the genes' means, given (genes, samples) logs.
 
-    Changed genes pull a median their way, after which every unchanged gene differs between the
-    groups. So the median is taken again over the less variable half of the genes. NaN is missing.
+    NaN is missing. Of `design` only the patients are used, never the groups.
+    """
+    offsets = _stable_medians(logs)
+    if design.is_paired:
+        # Differences between patients would hide which genes are stable within them.
+        offsets += _stable_medians(centre_within(logs - offsets, design.block))
+    return offsets
+
+
+def _stable_medians(logs: np.ndarray) -> np.ndarray:
+    """Take median log ratios over the less variable half of the genes.
+
+    Changed genes pull a plain median their way, and then every unchanged gene seems to differ.
     """
     seen = np.isfinite(logs).mean(axis=1)
     ratios = np.ascontiguousarray(logs[seen >= min(1, np.median(seen[seen > 0]))].T)

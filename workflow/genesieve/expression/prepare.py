@@ -8,6 +8,7 @@ import pandas as pd
 
 from genesieve.errors import InputError
 from genesieve.expression.dataset import Dataset
+from genesieve.expression.design import Design
 from genesieve.expression.normalise import log_cpm, median_offsets, tmm_factors
 
 MIN_GENES = 50
@@ -15,6 +16,7 @@ MIN_GENES = 50
 _LARGEST_LOG = 40
 # If nothing lies between 0 and this, values are not counts and a zero means "not measured".
 _DETECTION_GAP = 100
+_FLOOR_SHARE = 0.01
 # The totals that HTSeq and STAR write among the genes.
 _COUNTER_ROWS = (
     "__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
@@ -68,11 +70,14 @@ def _prepare(
     sieve.drop("no_id", (sieve.genes["gene"] == "").to_numpy())
     sieve.drop("read_counter_totals", sieve.genes["gene"].str.fullmatch(_COUNTER_ROWS).to_numpy())
     _check_samples(sieve.values, dataset.samples.names)
+    were_logged = log2 is None and counts is not False and _are_logged_counts(sieve.values)
+    if were_logged:
+        sieve.values = np.round(2**sieve.values - 1)
     scale = _recognise(sieve.values, log2=log2, counts=counts)
     take_logs = scale is not Scale.LOGS and log2 is not False
     method = _method(normalise, scale)
     summary: dict[str, object] = {
-        "values_read_as": scale,
+        "values_read_as": "log2(counts + 1)" if were_logged else scale,
         "logs_taken": take_logs,
         "normalisation": method,
         "genes_read": len(dataset.values),
@@ -85,11 +90,14 @@ def _prepare(
     sieve.drop("missing_values", _too_incomplete(sieve.values, design.second, max_missing))
     if scale is Scale.COUNTS:
         sieve.drop("low_counts", _samples_reaching(sieve.values, min_count) < _enough(design.sizes))
-    elif take_logs:
-        sieve.drop("mostly_zero", (sieve.values > 0).sum(axis=1) < _enough(design.sizes))
+    elif (floor := _floor(sieve.values)) is not None:
+        # Normalising would move each sample's floor, and so invent changes in genes that lie on it.
+        step = 1.0 if scale is Scale.LOGS else floor or _pseudocount(sieve.values)
+        detected = (sieve.values >= floor + step).sum(axis=1)
+        sieve.drop("near_floor", detected < _enough(design.sizes))
     sieve.drop("constant", np.nanmin(sieve.values, axis=1) == np.nanmax(sieve.values, axis=1))
 
-    values, offsets = _normalised(sieve.values, scale, method, take_logs=take_logs)
+    values, offsets = _normalised(sieve.values, design, scale, method, take_logs=take_logs)
     summary |= sieve.counts | {
         "genes_analysed": len(values),
         "genes_sharing_an_id": int(sieve.genes["gene"].duplicated(keep=False).sum()),
@@ -136,11 +144,26 @@ def _smallest_positive(values: np.ndarray) -> float:
     return float(values.min(where=values > 0, initial=np.inf))
 
 
+def _look_like_counts(values: np.ndarray) -> bool:
+    """Counts start near zero and are whole; so are many of Salmon's and RSEM's estimates."""
+    positive = values[values > 0]
+    whole = np.mean(np.floor(positive) == positive)
+    is_estimated = whole > 0.25 and (values == 0).any() and positive.max() > _LARGEST_LOG
+    return bool((whole == 1 or is_estimated) and positive.min() <= _DETECTION_GAP)
+
+
+def _are_logged_counts(values: np.ndarray) -> bool:
+    """Spot log2(count + 1), in which no offset can undo a difference in depth at low counts."""
+    if values.min() != 0 or values.max() > _LARGEST_LOG:
+        return False
+    small = 2 ** values[(values > 0) & (values <= 4)]
+    return len(np.unique(np.round(small))) > 10 and np.abs(small - np.round(small)).max() < 0.06
+
+
 def _recognise(values: np.ndarray, *, log2: bool | None, counts: bool | None) -> Scale:
     lowest, highest = np.nanmin(values), np.nanmax(values)
     if counts is None:
-        whole = lowest >= 0 and not (np.floor(values) < values).any()
-        counts = whole and _smallest_positive(values) <= _DETECTION_GAP and log2 is not False
+        counts = log2 is not False and lowest >= 0 and _look_like_counts(values)
     if counts:
         if lowest < 0 or np.isnan(values).any():
             raise InputError(
@@ -193,6 +216,12 @@ def _pseudocount(values: np.ndarray) -> float:
     return 1.0 if np.nanmax(values) > 1 else _smallest_positive(values)
 
 
+def _floor(values: np.ndarray) -> float | None:
+    """Return the lowest value if many share it: the zeros of TPM, or an array's detection limit."""
+    lowest = float(np.nanmin(values))
+    return lowest if np.mean(values == lowest) > _FLOOR_SHARE else None
+
+
 def _too_incomplete(values: np.ndarray, second: np.ndarray, max_missing: float) -> np.ndarray:
     observed = ~np.isnan(values)
     fewest = np.minimum(observed[:, second].sum(axis=1), observed[:, ~second].sum(axis=1))
@@ -211,7 +240,7 @@ def _samples_reaching(counts: np.ndarray, min_count: float) -> np.ndarray:
 
 
 def _normalised(
-    values: np.ndarray, scale: Scale, method: str, *, take_logs: bool
+    values: np.ndarray, design: Design, scale: Scale, method: str, *, take_logs: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the values to analyse, and the log2 offset that was removed from each sample."""
     offsets = np.zeros(values.shape[1])
@@ -219,8 +248,11 @@ def _normalised(
         offsets = np.log2(values.sum(axis=0) * tmm_factors(values))
         offsets -= offsets.mean()
     elif method == "median":
-        logs = values if scale is Scale.LOGS else np.log2(np.where(values > 0, values, np.nan))
-        offsets = median_offsets(logs)
+        floor = _floor(values)
+        logs = values if floor is None else np.where(values == floor, np.nan, values)
+        if scale is not Scale.LOGS:
+            logs = np.log2(np.where(logs > 0, logs, np.nan))
+        offsets = median_offsets(logs, design)
     if scale is Scale.LOGS:
         return values - offsets, offsets
     if scale is Scale.COUNTS and take_logs:

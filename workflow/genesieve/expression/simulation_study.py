@@ -19,6 +19,8 @@ from genesieve.expression.parallel import ordered_map
 from genesieve.expression.simulate import NOISES, READINGS, Simulated, simulate_paper
 
 SETTING = ["reading", "noise", "samples", "changed"]
+# Looser than the default, and much cheaper: only the top of each ranking is scored.
+_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def _scores(data: Simulated) -> dict[str, np.ndarray]:
     fit = fit_groups(data.values, data.design)
     x, y = data.values[:, ~data.design.second], data.values[:, data.design.second]
     return {
-        "kernel CCA": KernelCCA(n_jobs=1).fit(x, y).influence_,
+        "kernel CCA": KernelCCA(tolerance=_TOLERANCE, n_jobs=1).fit(x, y).influence_,
         "linear CCA": linear_influence(x, y),
         "t": student_t(fit).t,
         "SAM": sam_d(fit),

@@ -11,8 +11,8 @@ from genesieve.plotting import new_figure
 _COLOURS = {
     "discordance": plotting.BLUE,
     "kernel CCA": plotting.VERMILION,
-    "linear CCA": plotting.ORANGE,
-    "PCOut": plotting.BLACK,
+    "linear CCA": plotting.BLACK,
+    "PCOut": plotting.ORANGE,
     "t": plotting.SKY,
     "SAM": plotting.PURPLE,
     "limma": plotting.GREEN,
@@ -45,8 +45,8 @@ def _grid(frame: pd.DataFrame, title: str) -> tuple[Figure, list[tuple[Axes, pd.
     rows, columns = frame["reading"].nunique(), frame.groupby(["noise", "samples"]).ngroups
     size = (max(7, 1 + 2.2 * columns), 1.6 + 1.9 * rows)
     figure, panels = new_figure(rows, columns, size=size, sharex=True, sharey=True, squeeze=False)
-    parts = frame.groupby(["reading", "noise", "samples"], sort=False)
-    for axes, (reading, noise, samples) in zip(panels.flat, parts.groups, strict=True):
+    parts = list(frame.groupby(["reading", "noise", "samples"], sort=False))
+    for axes, ((reading, noise, samples), _) in zip(panels.flat, parts, strict=True):
         axes.set_title(f"{reading}, {noise.replace('_', ' ')}, {samples} + {samples}", fontsize=10)
     figure.suptitle(title)
     return figure, list(zip(panels.flat, (part for _, part in parts), strict=True))
@@ -83,7 +83,9 @@ def draw_simulated_auc(runs: pd.DataFrame, *, title: str) -> Figure:
                 showfliers=False,
                 manage_ticks=False,
                 label=method,
-                **dict.fromkeys(("boxprops", "whiskerprops", "medianprops"), line),
+                boxprops=line,
+                whiskerprops=line,
+                medianprops=line,
             )
         axes.set_xticks(range(len(shares)), [f"{100 * share:g}%" for share in shares])
     figure.supxlabel("Share of genes changed", fontsize=11)

@@ -43,7 +43,7 @@ def draw_selection(genes: pd.DataFrame, summary: Mapping[str, str], *, title: st
     lists = {
         "selected": ("Discordance", BLUE),
         "limma_selected": ("limma", GREEN),
-        "shaved": ("The paper's list", VERMILION),
+        "shaved": ("Influence outliers", VERMILION),
     }
     for axes, (column, (name, colour)) in zip(panels, lists.items(), strict=True):
         listed = genes[column].eq(True)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from genesieve.plotting import GREY, ORANGE, SKY, new_figure
 
 _MOST_NODES = 120
-_NAMES = {"selected": "Discordance", "limma_selected": "limma", "shaved": "The paper's list"}
+_NAMES = {"selected": "Discordance", "limma_selected": "limma", "shaved": "Influence outliers"}
 
 
 def draw_network(statistics: pd.DataFrame, edges: pd.DataFrame, *, title: str) -> Figure:

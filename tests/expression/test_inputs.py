@@ -1,0 +1,212 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from genesieve.errors import InputError
+from genesieve.expression import KernelCCA, dataset, prepare_dataset, read_dataset, shave_genes
+from tests.expression.studies import as_dataset, experiment
+
+NAMES = ["1-ctl", "2-ctl", "3-ctl", "4-trt", "5-trt", "6-trt"]
+SHEET = pd.DataFrame({"sample": NAMES, "group": ["untreated"] * 3 + ["drug"] * 3})
+IDS = ["007", "1e5", "NA", *(f"gene{row}" for row in range(97))]
+COUNTS = experiment(genes=100, samples=(3, 3), counts=True).values.astype(int)
+MATRIX = pd.DataFrame(COUNTS, pd.Index(IDS, name="gene"), NAMES)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(matrix=None, sheet=SHEET, **options):
+        matrix_file, sheet_file = tmp_path / "matrix.txt.gz", tmp_path / "samples.csv"
+        matrix_file.write_bytes(gzip.compress((matrix or MATRIX.to_csv()).encode()))
+        sheet.to_csv(sheet_file, index=False)
+        return read_dataset(matrix_file, sheet_file, **options)
+
+    return write_and_read
+
+
+def feature_counts():
+    frame = MATRIX.rename(columns=lambda name: f"/data/star/{name}.Aligned.sortedByCoord.out.bam")
+    extras = pd.DataFrame({"Chr": "1;1", "Start": "5;90", "Strand": "+;+", "Length": 900}, IDS)
+    table = extras.join(frame).rename_axis("Geneid").to_csv(sep="\t")
+    return '# Program:featureCounts v2.0.6; Command:"featureCounts" "-a" "genes.gtf"\n' + table
+
+
+def series_matrix():
+    table = MATRIX.rename_axis("ID_REF").to_csv(sep="\t", quoting=2)
+    head = '!Series_title\t"A study"\n\n!Sample_title' + '\t"x"' * 6
+    return f"{head}\n!series_matrix_table_begin\n{table}!series_matrix_table_end\n"
+
+
+def gct():
+    frame = MATRIX.rename_axis("Name")
+    frame.insert(0, "Description", "na")
+    return "#1.2\n100\t6\n" + frame.to_csv(sep="\t")
+
+
+LAYOUTS = {
+    "featureCounts": feature_counts,
+    "GEO series matrix": series_matrix,
+    "GCT": gct,
+    "R write.table": lambda: MATRIX.to_csv(sep="\t", index_label=False),
+    "R make.names": lambda: MATRIX.rename(columns=lambda n: "X" + n.replace("-", ".")).to_csv(),
+    "row numbers first": lambda: MATRIX.reset_index().to_csv(),
+    "decimal comma": lambda: MATRIX.astype(float).to_csv(sep=";", decimal=","),
+    "other order and case": lambda: MATRIX.iloc[:, ::-1].rename(columns=str.upper).to_csv(),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_common_layouts_read_as_a_plain_table(read, layout):
+    data = read(LAYOUTS[layout](), SHEET.iloc[[4, 0, 5, 2, 1, 3], ::-1])
+    assert list(data.genes["gene"]) == IDS
+    assert data.samples.groups == ("untreated", "drug")
+    assert np.array_equal(data.values, COUNTS)
+
+
+def test_samples_that_are_left_out_are_counted(read, caplog):
+    matrix = MATRIX.assign(third=1, stray=2).to_csv()
+    extra = pd.DataFrame({"sample": ["third", "failed"], "group": ["other", "Drug"]})
+    data = read(matrix, pd.concat([SHEET, extra]), groups=["drug", "untreated"])
+    assert data.samples.names == NAMES[3:] + NAMES[:3]
+    summary = data.samples.summary
+    assert summary["samples_in_other_or_no_group_names"] == "third"
+    assert summary["samples_not_in_matrix_names"] == "failed"
+    assert summary["columns_not_in_sheet_names"] == "stray"
+    assert "left out: failed" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"sheet": SHEET.assign(sample=list("abcdef"))}, "no samples in common"),
+        ({"sheet": SHEET.assign(group="drug")}, "1 group"),
+        ({"sheet": SHEET.assign(group=list("aabbcc"))}, "name the two to compare"),
+        ({"sheet": SHEET.assign(group=list("abbbbb"))}, "at least 2 samples"),
+        ({"sheet": SHEET.iloc[[0, 1, 2, 3, 4, 5, 0]]}, "line 8: sample '1-ctl' is listed twice"),
+        ({"groups": ["untreated", "durg"]}, "in group 'durg'"),
+        ({"group_column": "tissue"}, "no column 'tissue'"),
+        ({"sheet": SHEET.assign(mouse=list("aabcdd")), "pair_column": "mouse"}, "both groups"),
+        ({"matrix": MATRIX.T.to_csv()}, "transpose"),
+        ({"matrix": MATRIX.to_csv(index=False)}, "first column, '1-ctl', is a sample"),
+        ({"matrix": MATRIX.iloc[:, [0, 0, 1, 2, 3, 4, 5]].to_csv()}, "2 columns could be"),
+        ({"matrix": MATRIX.to_csv() + "last,1,2,inf,4,5,6\n"}, "line 102, column '3-ctl'"),
+    ],
+)
+def test_mismatches_name_their_cause(read, arguments, message):
+    with pytest.raises(InputError, match=message):
+        read(**arguments)
+
+
+def test_size_is_limited(read, monkeypatch):
+    monkeypatch.setattr(dataset, "MAX_VALUES", 500)
+    with pytest.raises(InputError, match="past the limits"):
+        read()
+
+
+def test_symbols_come_from_the_matrix_or_an_annotation(read, tmp_path):
+    assert set(read(MATRIX.assign(gene_name="TP53").to_csv()).genes["symbol"]) == {"TP53"}
+    (tmp_path / "names.csv").write_text("probe,Gene Symbol\nNA,KRAS\n007,EGFR\n")
+    symbols = read(annotation=tmp_path / "names.csv").genes["symbol"]
+    assert list(symbols[:3]) == ["EGFR", "", "KRAS"]
+
+
+DATA = experiment(genes=400, samples=(6, 6))
+
+
+def prepared(values, **options):
+    return prepare_dataset(as_dataset(values, DATA.design), **options)
+
+
+def test_intensities_and_their_logs_give_the_same_values():
+    from_logs, from_intensities = prepared(DATA.values), prepared(2**DATA.values)
+    assert (from_logs.scale, from_intensities.scale) == ("logs", "intensities")
+    np.testing.assert_allclose(from_intensities.values, from_logs.values)
+    assert np.array_equal(prepared(DATA.values, normalise="none").values, DATA.values)
+
+
+def test_brightness_of_a_sample_has_no_effect():
+    offsets = np.linspace(-2, 2, 12)
+    np.testing.assert_allclose(prepared(DATA.values + offsets).values, prepared(DATA.values).values)
+
+
+@pytest.mark.parametrize("estimated", [False, True])
+@pytest.mark.parametrize("options", [{}, {"log2": True, "normalise": "median"}])
+def test_sequencing_depth_is_not_taken_for_change(options, estimated):
+    generator = np.random.default_rng(0)
+    rates = generator.lognormal(2, 2.5, (3000, 1)) * generator.gamma(20, 1 / 20, (3000, 12))
+    counts = generator.poisson(rates * np.where(DATA.design.second, 4, 1)).astype(float)
+    if estimated:
+        counts[::2] *= generator.uniform(0.95, 1.05, (1500, 12))
+    data = as_dataset(counts, DATA.design)
+    result = shave_genes(prepare_dataset(data, **options), data.samples, KernelCCA())
+    assert result.summary["values_read_as"] == "counts"
+    assert result.summary["genes_selected"] <= 2
+    assert result.summary["genes_limma_selected"] <= 2
+
+
+def test_logged_counts_give_the_counts_result():
+    counts = experiment(genes=400, samples=(6, 6), counts=True).values
+    data = prepared(np.log2(counts + 1).round(6))
+    assert data.summary["values_read_as"] == "log2(counts + 1)"
+    assert np.array_equal(data.values, prepared(counts).values)
+
+
+@pytest.mark.parametrize("transform", [np.copy, np.log2])
+def test_genes_on_a_detection_floor_do_not_seem_to_change(transform):
+    unchanged = experiment(genes=1000, samples=(6, 6), changed=0).values
+    floored = np.maximum(2**unchanged * np.where(DATA.design.second, 3, 1), 200)
+    data = as_dataset(transform(floored), DATA.design)
+    summary = shave_genes(prepare_dataset(data), data.samples, KernelCCA()).summary
+    assert summary["genes_dropped_near_floor"] > 100
+    assert summary["genes_limma_selected"] <= 2
+
+
+def test_zeros_and_negatives_are_counted_and_leave_finite_logs():
+    values = 2**DATA.values
+    values[0, 0], values[1, 1] = 0, -3
+    data = prepared(values)
+    assert np.isfinite(data.values).all()
+    assert (data.summary["negative_values_set_to_zero"], data.summary["pseudocount"]) == (1, 1)
+
+
+def test_zeros_far_below_every_measurement_are_missing_values():
+    values = np.round(2 ** (DATA.values + 15))
+    values[0, 0] = 0
+    data = prepared(values)
+    assert data.scale == "intensities"
+    assert np.isnan(data.values[0, 0])
+    assert data.summary["zeros_read_as_missing"] == 1
+
+
+def test_every_gene_is_analysed_or_accounted_for():
+    values = DATA.values.copy()
+    values[0], values[1, :5], values[2, 0] = 7, np.nan, np.nan
+    data = as_dataset(values, DATA.design)
+    data.genes.loc[3:6, "gene"] = ["", "__no_feature", "twin", "twin"]
+    ready = prepare_dataset(data)
+    result = shave_genes(ready, data.samples, KernelCCA())
+    reasons = ["constant", "missing_values", "no_id", "read_counter_totals"]
+    assert list(ready.dropped["reason"]) == reasons
+    assert [result.summary[f"genes_dropped_{reason}"] for reason in reasons] == [1] * 4
+    assert (result.summary["genes_sharing_an_id"], result.summary["values_missing"]) == (2, 1)
+    assert list(result.genes["row"]) == [3, *range(6, 401)]
+    assert result.genes.notna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "message"),
+    [
+        (DATA.values, {"log2": True}, "logs already"),
+        (DATA.values, {"normalise": "tmm"}, "TMM is for counts"),
+        (DATA.values - 8, {"counts": True}, "neither negative nor missing"),
+        (DATA.values[:20], {}, "20 genes are left"),
+        (DATA.values * (np.arange(12) > 0), {}, "sample 's0' is empty"),
+        (np.where(np.arange(12) > 0, 2**DATA.values, DATA.values), {}, "different scales"),
+        (100 * (DATA.values - 8), {}, "quarter of the values are negative"),
+    ],
+)
+def test_values_that_would_give_a_wrong_result_are_refused(values, options, message):
+    with pytest.raises(InputError, match=f"matrix.tsv: .*{message}"):
+        prepared(values, **options)
