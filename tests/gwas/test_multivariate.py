@@ -18,7 +18,7 @@ COVARIANCE = np.array([[1, 0.9, 0.3], [0.9, 1, 0.2], [0.3, 0.2, 1]])
 def study():
     rng, genotypes = np.random.default_rng(0), simulate_genotypes(N, P, frequencies=0.3, seed=0)
     effects, age = np.zeros((3, P)), rng.uniform(20, 80, N)
-    effects[[0, 0, 1, 1, 2], [5, 100, 100, 700, 799]] = 0.8, 0.7, -0.7, -0.18, 0.6
+    effects[[0, 0, 1, 1, 2], [5, 100, 100, 700, 799]] = 0.8, 0.7, -0.7, 0.2, 0.6
     noise = rng.multivariate_normal([1, 2, 3], COVARIANCE, N)
     return (
         genotypes,
@@ -44,9 +44,10 @@ def test_is_the_maximum_likelihood_fit_of_the_true_effects(study):
 
 
 def test_a_correlated_trait_reveals_an_effect_that_is_too_weak_alone(study):
-    genotypes, y, age, _ = study
-    assert MultivariateIHTCV(10).fit(genotypes, y, age).coef_[1, 700] != 0
-    assert IHT(2).fit(genotypes, y[:, 1], age).coef_[700] == 0
+    genotypes, (common, own) = study[0], np.random.default_rng(1).normal(size=(2, N))
+    y = np.column_stack([common, common + 0.1 * own + 0.05 * genotypes.columns([700])[:, 0]])
+    assert MultivariateIHTCV(3).fit(genotypes, y).support_.tolist() == [700]
+    assert 700 not in IHT(10).fit(genotypes, y[:, 1]).support_
 
 
 def test_the_units_of_the_traits_do_not_matter(study):

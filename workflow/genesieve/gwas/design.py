@@ -76,7 +76,7 @@ class PackedSnps:
         self.genotypes = genotypes
         self.n_samples, self.n_snps = genotypes.shape
         self.means, self.scales = genotypes.means, genotypes.scales
-        self._values = genotypes.values
+        self._values, self._backwards = genotypes.values, False
 
     def design(self, snps: np.ndarray) -> Design:
         tables = self._values[snps].take(CLASS_OF_CODE, axis=1)
@@ -84,7 +84,9 @@ class PackedSnps:
 
     def scan(self, residuals: np.ndarray) -> np.ndarray:
         """(m, p) products of (m, n) residuals with every SNP, to about three digits."""
-        return scan(self.genotypes, residuals)
+        # Of a file larger than memory, the end that was read last is still in the page cache.
+        self._backwards = not self._backwards
+        return scan(self.genotypes, residuals, backwards=self._backwards)
 
 
 class DenseSnps:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,8 @@ CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive"
 STRIPE_SNPS, STRIPE_BYTES = 1024, 8_000_000  # one thread's task
 TILE_SNPS, TILE_SAMPLES = 128, 1024  # decoded at once, to stay in the level 2 cache
 
-Index = np.ndarray | pd.Series | list[int] | slice
-Selection = Index | None
+Index: TypeAlias = np.ndarray | pd.Series | list[int] | slice
+Selection: TypeAlias = Index | None
 
 
 class Genotypes:

@@ -23,11 +23,14 @@ BLOCK_RESIDUALS = BLOCK_SNPS
 # A 32-bit lane adds at most 8 * CHUNK_BYTES / LANES = 384 products, which cannot overflow it.
 CHUNK_BYTES, GENOTYPE_RANGE, RESIDUAL_RANGE = 768, 1024, 5000
 PANEL = 24 * BLOCK_RESIDUALS  # residual vectors whose chunks share the level 2 cache
-TASK_SNPS, TASK_BYTES = 512, 2_000_000  # a thread's task has at least both
+TASK_SNPS, TASK_BYTES = 512, 4_000_000  # a thread's task has at least both
 
 
-def scan(genotypes: Genotypes, residuals: np.ndarray) -> np.ndarray:
-    """The (m, p) float32 products of (m, n) ``residuals`` with the standardised genotypes."""
+def scan(genotypes: Genotypes, residuals: np.ndarray, *, backwards: bool = False) -> np.ndarray:
+    """The (m, p) float32 products of (m, n) ``residuals`` with the standardised genotypes.
+
+    ``backwards`` changes only the order of reading.
+    """
     stored = np.ascontiguousarray(genotypes.scatter(residuals), np.float32)
     row_bytes = -(-stored.shape[1] // 4)
     chunks = -(-row_bytes // CHUNK_BYTES)
@@ -43,7 +46,8 @@ def scan(genotypes: Genotypes, residuals: np.ndarray) -> np.ndarray:
         rows = genotypes.stored_rows(snps)
         _multiply(rows, values[snps], vectors, units, sums, tile, snps.start, products)
 
-    thread_each(multiply, spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes)))
+    tasks = spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes))
+    thread_each(multiply, reversed(tasks) if backwards else tasks)
     return products
 
 

@@ -51,7 +51,11 @@ def run_together(
 
     thread_each(advance, [(index, None) for index in range(len(searches))])
     passes = 0
-    with tqdm(desc="Passes over the genotypes", unit="pass", disable=not progress) as bar:
+    with tqdm(
+        desc="Passes over the genotypes",
+        bar_format="{desc}: {n} [{elapsed}{postfix}]",
+        disable=not progress,
+    ) as bar:
         while requests:
             waiting = sorted(requests)
             ends = np.cumsum([len(requests[index]) for index in waiting])
