@@ -108,7 +108,7 @@ def measure(scenario, methods, data_sets, jobs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=300)
+    parser.add_argument("--data-sets", type=int, default=250)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     measurements = []

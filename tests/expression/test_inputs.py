@@ -187,7 +187,7 @@ def test_every_gene_is_analysed_or_accounted_for():
     data.genes.loc[3:6, "gene"] = ["", "__no_feature", "twin", "twin"]
     ready = prepare_dataset(data)
     result = shave_genes(ready, data.samples, KernelCCA())
-    reasons = ["constant", "missing_values", "no_id", "read_counter_totals"]
+    reasons = ["constant", "missing_values", "no_id", "totals"]
     assert list(ready.dropped["reason"]) == reasons
     assert [result.summary[f"genes_dropped_{reason}"] for reason in reasons] == [1] * 4
     assert (result.summary["genes_sharing_an_id"], result.summary["values_missing"]) == (2, 1)

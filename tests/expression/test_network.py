@@ -42,6 +42,13 @@ def test_a_list_is_unremarkable_among_equally_connected_genes(network):
     assert describe_list(network, sample, np.arange(200), seed=0)["p_array"] < 0.01
 
 
+@pytest.mark.parametrize(("link", "message"), [("C,,0.9", "lacks one"), ("C,D,", "no score")])
+def test_incomplete_links_are_an_error(tmp_path, link, message):
+    (tmp_path / "links.csv").write_text(f"node1,node2,score\nA,B,0.9\n{link}\nA,C,0.5\n")
+    with pytest.raises(InputError, match=f"line 3.*{message}"):
+        read_network(tmp_path / "links.csv")
+
+
 def test_ids_that_the_network_lacks_are_an_error(network):
     with pytest.raises(InputError, match=r"No gene is in the network.*ENSG01"):
         describe_lists(network, pd.DataFrame({"gene": ["ENSG01"]}), seed=0)

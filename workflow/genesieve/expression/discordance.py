@@ -31,7 +31,7 @@ from genesieve.expression.parallel import gene_blocks, ordered_map
 
 MAX_PERMUTED_SCORES = 500_000_000
 _KAPPA = 1e-2
-_RANK = 64
+_RANK = 24
 _BANDWIDTH_MEDIANS = 3
 _BANDWIDTH_GENES = 500
 _PRIOR_SAMPLES = 2

@@ -43,11 +43,16 @@ def read_network(
     A `combined_score` or `score` column, out of 1000 or out of 1, is cut at `min_score`.
     """
     table = read_table(links, header=_is_header)
-    ends = [table.cells(0), table.cells(1)]
+    ends = [table.cells("protein1", "node1", 0), table.cells("protein2", "node2", 1)]
+    for cells in ends:
+        if (row := pc.index(cells, "").as_py()) >= 0:
+            raise InputError(f"{table.place(row)}: a link lacks one of its two proteins")
     unnamed_score = (2,) if not table.has_header and len(table.names) == 3 else ()
     if (column := table.find("combined_score", "score", *unnamed_score)) is not None:
         scores = table.numbers(column)
-        strong = scores >= (min_score / 1000 if np.nanmax(scores) <= 1 else min_score)
+        if np.isnan(scores).any():
+            raise InputError(f"{table.place(int(np.isnan(scores).argmax()), column)}: no score")
+        strong = scores >= (min_score / 1000 if scores.max() <= 1 else min_score)
         if not strong.any():
             raise InputError(f"{links}: no link has a score of {min_score} or more")
         ends = [cells.filter(strong) for cells in ends]
@@ -127,13 +132,18 @@ def describe_lists(
             f"No gene is in the network: the matrix has names like {symbols.max()!r}, the network "
             f"like {network.names[0]!r}. Give STRING's `info` file, or symbols in `annotation`."
         )
+    totals = {
+        "array_nodes": len(background),
+        "genome_nodes": len(network.names),
+        "genome_edges": network.adjacency.nnz // 2,
+    }
     rows, edges = [], []
     for name in ("selected", "limma_selected", "shaved"):
         if genes[name].isna().any():
             continue
         nodes = network.nodes_of(symbols[genes[name]])
-        sizes = {"list": name, "genes": genes[name].sum(), "array_nodes": len(background)}
-        rows.append(sizes | describe_list(network, nodes, background, seed=seed))
+        sizes = {"list": name, "genes": genes[name].sum()}
+        rows.append(sizes | describe_list(network, nodes, background, seed=seed) | totals)
         a, b = (network.names[nodes[end]] for end in triu(network.among(nodes)).coords)
         edges.append(pd.DataFrame({"list": name, "symbol_a": a, "symbol_b": b}))
     return pd.DataFrame(rows), pd.concat(edges)

@@ -17,10 +17,11 @@ _LARGEST_LOG = 40
 # If nothing lies between 0 and this, values are not counts and a zero means "not measured".
 _DETECTION_GAP = 100
 _FLOOR_SHARE = 0.01
-# The totals that HTSeq and STAR write among the genes.
-_COUNTER_ROWS = (
+# The totals that HTSeq, STAR and spreadsheets write among the genes.
+_TOTALS = (
     "__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     "|N_(unmapped|multimapping|noFeature|ambiguous)"
+    "|(?i:(grand )?total)"
 )
 
 
@@ -68,7 +69,7 @@ def _prepare(
 ) -> Prepared:
     sieve = _Sieve(dataset)
     sieve.drop("no_id", (sieve.genes["gene"] == "").to_numpy())
-    sieve.drop("read_counter_totals", sieve.genes["gene"].str.fullmatch(_COUNTER_ROWS).to_numpy())
+    sieve.drop("totals", sieve.genes["gene"].str.fullmatch(_TOTALS).to_numpy())
     _check_samples(sieve.values, dataset.samples.names)
     were_logged = log2 is None and counts is not False and _are_logged_counts(sieve.values)
     if were_logged:
