@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.runs import ROOT, SNAKEMAKE, assert_same_tables, call
+from tests.runs import ROOT, SNAKEMAKE, assert_same_tables, call, jobs_in
 
 pytestmark = pytest.mark.deployment
 COMMAND = [*SNAKEMAKE, "--snakefile", ROOT / "Snakefile"]
@@ -37,7 +37,9 @@ def kill_once_begun(folder, output):
 def test_a_killed_run_on_one_core_ends_as_a_clean_run_on_two(default_run, tmp_path):
     for kind, output in INTERRUPTED.items():
         kill_once_begun(tmp_path, output)
-        assert "incomplete" in call(*COMMAND, output, "--cores", "1", cwd=tmp_path), kind
+        assert jobs_in(call(*COMMAND, output, "--cores", "1", cwd=tmp_path)), (
+            f"a killed {kind} counted as done"
+        )
     call(*COMMAND, "--cores", "1", cwd=tmp_path)
     assert_same_tables(tmp_path, default_run)
 
