@@ -1,4 +1,4 @@
-"""Accuracy and cost of the `best` classifier, beside scikit-learn on the same folds."""
+"""Accuracy and cost of the `best` classifier, against fixed baselines."""
 
 import time
 from dataclasses import replace
@@ -8,9 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import hstack, vstack
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy.sparse import vstack
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
@@ -32,32 +30,20 @@ BASELINES = {
 TARGETS = {("368 bags of words", "document"): 1.15, ("CIViC", "document"): 0.50}
 SENTENCES_PER_TEXT = 400
 METHOD = """
-Five stratified folds (scikit-learn, `random_state=0`); log loss is pooled over the held-out rows.
-Each baseline is the best of several untuned logistic regressions on TF-IDF, windows around the
-variant, and the variant's gene, type and position. The scikit-learn columns are a plain version of
-these (C = 10; TF-IDF, gene, and the variation's letters), fitted in this run. The fixed settings of
-`best` were chosen on these same three data sets with other fold seeds, so its figures are somewhat
-optimistic, most of all on the 368 rows. Times are CPU seconds on one thread. The simulated studies
-pair Kaggle's 3321 real labels with texts of 400 sentences drawn from 42 real papers; the tenfold
-study repeats each of their documents ten times, as distinct documents.
+The data are read from `../shared`. Five stratified folds (scikit-learn, `random_state=0`); log loss
+is pooled over the held-out rows. Each baseline is a figure recorded beforehand on such folds, not
+in this run: the best of several untuned logistic regressions on TF-IDF, windows around the variant,
+and the variant's gene, type and position. The fixed settings of `best` were chosen on these same
+three data sets with fold seeds 1 and 2, so its figures are somewhat optimistic, most of all on the
+368 rows. Times are CPU seconds on one thread. The simulated studies pair Kaggle's 3321 real labels
+with texts of 400 sentences drawn from 42 real papers; the tenfold study repeats each of those texts
+ten times, as distinct documents.
 """
 
 
 def best(features, labels, train, test, groups):
     model = BestClassifier().fit(features[train], labels[train], groups)
     return model.predict_proba(features[test], classes=np.unique(labels).tolist())
-
-
-def plain(rows, train, test, _groups):
-    tokens = rows["Gene"] + " " + rows["Variation"].str.replace(r"(\w)\d+", r"\1_ ", regex=True)
-    pairs = [(TfidfVectorizer(sublinear_tf=True), rows["Text"])]
-    pairs += [(CountVectorizer(token_pattern=r"\S+"), tokens)]
-    known = hstack([vectorizer.fit_transform(column[train]) for vectorizer, column in pairs])
-    new = hstack([vectorizer.transform(column[test]) for vectorizer, column in pairs])
-    model = LogisticRegression(C=10, max_iter=300).fit(known, rows["Class"][train])
-    frame = pd.DataFrame(model.predict_proba(new), columns=model.classes_)
-    frame = frame.reindex(columns=np.unique(rows["Class"]), fill_value=0.5 / len(train))
-    return frame.div(frame.sum(axis=1), axis=0)
 
 
 def scores(rows, split, predict):
@@ -74,25 +60,41 @@ def compare(study):
         loss, accuracy, seconds = scores(
             rows, split, partial(best, features, rows["Class"].to_numpy())
         )
-        plain_loss, plain_accuracy, _ = scores(rows, split, partial(plain, rows))
         target = TARGETS.get((study, split), baseline_loss)
         yield (
             Measurement(
                 f"Log loss, {study}, {split}",
                 f"{loss:.3f}",
-                f"baseline {baseline_loss:.3f}; scikit-learn {plain_loss:.3f}",
+                f"baseline {baseline_loss:.3f}",
                 target=f"≤ {target:.3f}",
                 met=loss <= target,
             ),
             Measurement(
                 f"Accuracy, {study}, {split}",
                 f"{accuracy:.3f}",
-                f"baseline {baseline_accuracy:.3f}; scikit-learn {plain_accuracy:.3f}",
+                f"baseline {baseline_accuracy:.3f}",
                 target=f"≥ {baseline_accuracy:.3f}",
                 met=accuracy >= baseline_accuracy,
             ),
             {"Study": study, "Split": split, "Seconds per fit": round(seconds, 1)},
         )
+
+
+def across_fold_seeds():
+    """On so few rows, the choice of folds moves the score by about as much as its margin."""
+    rows = read_study(REFERENCE_DATA, STUDIES["368 bags of words"])
+    features = features_of(rows["Gene"], rows["Variation"], rows["Text"])
+    predict = partial(best, features, rows["Class"].to_numpy())
+    losses = [
+        log_loss(rows["Class"], cross_validate(rows, "document", predict, seed=seed))
+        for seed in range(3, 8)
+    ]
+    return Measurement(
+        "Log loss, 368 bags of words, document, mean of five other fold seeds",
+        f"{np.mean(losses):.3f} ({min(losses):.3f} to {max(losses):.3f})",
+        target="≤ 1.150",
+        met=np.mean(losses) <= 1.15,
+    )
 
 
 def at_kaggles_size():
@@ -142,11 +144,12 @@ if __name__ == "__main__":
         losses, accuracies, times = zip(
             *(row for study in STUDIES for row in compare(study)), strict=True
         )
+        other_folds = across_fold_seeds()
         sizes = list(at_kaggles_size())
     publish(
         "literature_classifier",
         "Literature: the best classifier",
-        [*losses, *accuracies, *sizes],
+        [*losses, other_folds, *accuracies, *sizes],
         method=METHOD,
         versions={"scikit-learn": version("scikit-learn")},
         tables={"Time to fit and predict one fold": pd.DataFrame(times)},

@@ -16,6 +16,7 @@ Floats = NDArray[np.floating]
 TEXT_BLOCKS = ("words", "phrases", "context")
 MAX_TERMS_PER_BLOCK = 1 << 15
 MAX_DEVIATIONS = 4
+"""A measure is clipped here, so that one odd paper cannot outvote everything else."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ class Encoder:
         for name, bags in features.bags.items():
             frequency = np.bincount(bags.counts.indices, minlength=len(bags.terms))
             common = np.argsort(-frequency, kind="stable")[:MAX_TERMS_PER_BLOCK]
+            # Words that only one text uses are most of the vocabulary and little of the signal.
             kept = np.sort(common[frequency[common] >= (2 if name in TEXT_BLOCKS else 1)])
             terms[name] = bags.terms[kept]
 
@@ -117,7 +119,7 @@ class Encoder:
             known = np.ma.masked_invalid(values)
             centres[name] = known.mean(axis=0).filled(0).astype(np.float32)
             spread = known.std(axis=0).filled(0).astype(np.float32)
-            spreads[name] = np.where(spread > 1e-3, spread, np.inf)
+            spreads[name] = np.where(spread > 1e-3, spread, np.inf)  # a constant counts for nothing
 
         genes, gene_of_row, sizes = np.unique(
             features.genes, return_inverse=True, return_counts=True
@@ -128,6 +130,7 @@ class Encoder:
         return cls(terms, centres, spreads, genes, rows, totals / rows)
 
     def transform(self, features: Features) -> dict[str, Block]:
+        """Blocks by name. Each row's encoding is independent of the other rows."""
         blocks = {name: self._encode(name, bags) for name, bags in features.bags.items()}
         # A gene's other papers say what kind of gene it is, even where this row's paper does not.
         gene, seen = look_up(self.genes, features.genes)

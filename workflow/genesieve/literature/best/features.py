@@ -5,7 +5,7 @@ the features of a corpus are far smaller than the corpus.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import log1p, nan, sqrt
 
 import numpy as np
@@ -39,12 +39,8 @@ Blob = tuple[NDArray[np.float32], list[NDArray[np.void]]]
 def describe_document(text: str, rows: Sequence[tuple[str, str]]) -> tuple[bytes, list[bytes]]:
     """The blob of one distinct text, and one blob for each (gene, variation) row that cites it."""
     paper = Paper(text, (variation for _, variation in rows))
-    words: Counter[bytes] = Counter()
-    for word, count in paper.word_counts.items():
-        if not word.isdigit():
-            words[word[:STEM_LENGTH]] += count
     phrases = Counter(word_pairs(paper.opening) if paper.has_word_order else ())
-    document = _pack(_themes(paper), [words, phrases], MAX_DOCUMENT_TERMS)
+    document = _pack(_themes(paper), [_stem_counts(paper), phrases], MAX_DOCUMENT_TERMS)
 
     attention = _Attention(paper)
     return document, [
@@ -66,7 +62,7 @@ def unpack(blob: bytes) -> Blob:
     return measures, bags
 
 
-def pack_bag(counts: Counter[bytes], limit: int) -> NDArray[np.void]:
+def pack_bag(counts: Mapping[bytes, int], limit: int) -> NDArray[np.void]:
     """The `limit` most frequent terms, hashed; the earlier term wins a tie."""
     bag = np.empty(len(counts), TERM)
     bag["hash"] = hash_terms(counts)
@@ -75,11 +71,20 @@ def pack_bag(counts: Counter[bytes], limit: int) -> NDArray[np.void]:
     return bag if len(bag) <= limit else bag[np.argsort(-tallies, kind="stable")[:limit]]
 
 
-def _pack(measures: list[float], counts: list[Counter[bytes]], limit: int) -> bytes:
+def _pack(measures: list[float], counts: list[Mapping[bytes, int]], limit: int) -> bytes:
     bags = [pack_bag(each, limit) for each in counts]
     sizes = np.array([len(measures), *map(len, bags)], "<u2")
     parts = (sizes, np.array(measures, "<f4"), *bags)
     return bytes([len(sizes)]) + b"".join(part.tobytes() for part in parts)
+
+
+def _stem_counts(paper: Paper) -> dict[bytes, int]:
+    counts: dict[bytes, int] = {}
+    for word, count in paper.word_counts.items():
+        if not word.isdigit():
+            stem = word[:STEM_LENGTH]
+            counts[stem] = counts.get(stem, 0) + count
+    return counts
 
 
 def _themes(paper: Paper) -> list[float]:

@@ -6,6 +6,7 @@ from genesieve.literature.best.design import Design, Floats
 
 PRIOR_ROWS_PER_CLASS = 0.5
 INTERCEPT_SCALE = 0.3
+"""The prior standard deviation of the intercepts, around the classes' log frequencies."""
 
 
 def softmax(scores: Floats) -> Floats:

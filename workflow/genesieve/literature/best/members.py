@@ -11,6 +11,7 @@ from genesieve.literature.best.logistic import fit_logistic
 PILOT_STEPS = 8
 STEPS = 24
 COUPLING_POWER = 0.25
+"""Of the classes' covariance: 0 treats them as unrelated, 0.5 trusts the pilot fit in full."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ class BestClassifier:
         """Learn from labelled rows.
 
         `groups` says what new rows will not share with these (a paper, or a gene). The inner folds
-        keep groups whole, so that the probabilities are calibrated for such rows.
+        keep groups whole, so that the probabilities are calibrated for such rows. The result is
+        reproducible to the bit when BLAS runs on one thread, as it does in Spark's executors.
         """
         self.classes_, codes = np.unique(np.asarray(labels).tolist(), return_inverse=True)
         units = np.arange(len(codes)) if groups is None else np.asarray(groups)
