@@ -126,6 +126,17 @@ def test_intensities_and_their_logs_give_the_same_values():
     assert np.array_equal(prepared(DATA.values, normalise="none").values, DATA.values)
 
 
+def test_unlogged_analysis_still_normalises_and_reports_log_fold_changes(caplog):
+    data = as_dataset(2**DATA.values, DATA.design)
+    raw, logged = (
+        shave_genes(prepare_dataset(data, log2=log2), data.samples, KernelCCA()).genes
+        for log2 in (False, True)
+    )
+    np.testing.assert_allclose(raw["log2_fold_change"], logged["log2_fold_change"], atol=1e-12)
+    assert raw["mean_expression"].median() > 100
+    assert "analysed unlogged" in caplog.text
+
+
 def test_brightness_of_a_sample_has_no_effect():
     offsets = np.linspace(-2, 2, 12)
     np.testing.assert_allclose(prepared(DATA.values + offsets).values, prepared(DATA.values).values)

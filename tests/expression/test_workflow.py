@@ -1,5 +1,8 @@
 import pandas as pd
+import pytest
 
+from genesieve.configuration import load_settings
+from genesieve.errors import InputError
 from genesieve.results import read_result, read_summary
 from tests.expression.studies import experiment
 
@@ -29,6 +32,22 @@ def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
     assert scores["listed"] == len(read_result(folder / "selected.tsv"))
     assert read_result(folder / "network.tsv")["p_array"][0] < 0.01
     assert len(list(folder.glob("figures/*.png"))) == 6
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ({}, "exactly one of"),
+        ({"dataset": "colon", "simulate": {}}, "exactly one of"),
+        ({"matrix": "m.csv"}, "go together"),
+        ({"dataset": "colon", "groups": ["a", "A"]}, "two different groups"),
+        ({"dataset": "colon", "permutations": 10}, "needs 20 permutations"),
+        ({"simulate": {"paired": True, "samples": [4, 5]}}, "one size"),
+    ],
+)
+def test_contradictory_settings_are_refused(request, study, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(request.config.rootpath, {"expression": {"mine": study}})
 
 
 def test_a_misspelt_group_is_explained_on_the_terminal(tmp_path, run_workflow):

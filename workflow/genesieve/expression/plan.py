@@ -24,7 +24,7 @@ def check(study: Study) -> None:
         raise InputError("matrix and samples go together")
     if study["groups"] and len({str(group).casefold() for group in study["groups"]}) < 2:
         raise InputError("groups must name two different groups")
-    if (study["permutations"] + 1) * study["fdr"] < 1:
+    if study["permutations"] * study["fdr"] < 1:
         raise InputError(f"an fdr of {study['fdr']} needs {round(1 / study['fdr'])} permutations")
     if (design := study["simulate"]) and design["paired"] and len(set(design["samples"])) > 1:
         raise InputError("simulate.paired needs groups of one size")

@@ -19,8 +19,9 @@ from genesieve.expression.outliers import (
     pcout,
 )
 from genesieve.expression.parallel import ordered_map
-from genesieve.expression.prepare import Prepared, Scale
+from genesieve.expression.prepare import Prepared
 from genesieve.expression.samples import Samples
+from genesieve.expression.scale import Scale
 
 logger = logging.getLogger(__name__)
 
