@@ -63,6 +63,16 @@ def test_the_curve_is_the_dense_objective_and_falls(problem):
     assert curve["objective"].is_monotonic_decreasing
 
 
+def test_collinear_factors_move_the_fit_to_double_precision(problem):
+    start = random_start(problem, [15, 15, 15], seed=1)
+    single, double = (
+        factorise(problem, [part.astype(dtype) for part in start], gamma=1e3, max_iterations=400)
+        for dtype in (np.float32, np.float64)
+    )
+    assert single[0].loadings[0].dtype == np.float64
+    np.testing.assert_allclose(single[1]["relative_error"], double[1]["relative_error"], atol=0.01)
+
+
 def test_the_fit_stops_once_it_has_settled(problem):
     start = random_start(problem, [6, 7, 8], seed=1)
     _, curve = factorise(problem, start, gamma=0.01, max_iterations=1000, tolerance=1e-2)
@@ -114,14 +124,14 @@ def test_pca_ranks_agree_with_a_dense_decomposition(problem):
         rows = problem.similarity[span].toarray()
         rows = rows[rows.any(axis=1)]
         variance = np.cumsum(linalg.svdvals(rows - rows.mean(axis=0))[:100] ** 2)
-        assert rank == pytest.approx(np.argmax(variance >= 0.9 * variance[-1]) + 1, abs=1)
+        assert rank == pytest.approx(np.argmax(variance >= 0.9 * variance[-1]) + 2, abs=1)
 
 
 def test_coclusters_recover_planted_blocks():
     networks = {s: [(f"{s}{i}", f"{s}{i + 3}") for i in range(27)] for s in "ab"}
     hits = [(f"a{i}", f"b{j}", 1e-180) for i in range(30) for j in range(i % 3, 30, 3)]
     problem, _ = read_problem(networks, hits)
-    strongest, _ = Fuse(ranks=3).factorise(problem, seed=1)[0].coclusters()
+    strongest, _ = Fuse().factorise(problem, seed=1)[0].coclusters()
     found = {
         (name[0], int(name[1:]) % 3, k) for name, k in zip(problem.proteins, strongest, strict=True)
     }

@@ -73,6 +73,7 @@ def content(human=HUMAN, hits=HITS, **options):
         '"from" "to"\n' + rows('"7" "{}" "{}"', HUMAN),
         "id,Gene A,Name A,Gene B,Name B\n" + rows("7,{},x,{},y", HUMAN),
         rows("{}\tpp\t{}", HUMAN),
+        rows("7\t{}\t{}", HUMAN),
         "protein1 protein2 combined_score\n" + rows("{} {} 400", HUMAN) + "P00001 P00004 150\n",
         "#node1\tnode2\tcombined_score\n" + rows("{}\t{}\t0.9", HUMAN),
     ],
@@ -113,6 +114,11 @@ def test_biogrid_gives_physical_edges_of_one_organism_under_the_ids_of_the_hits(
     assert counts["human: rows with another organism (ignored)"] == 1
     by_symbol = read_network(path, "human", known={"GP00001"}, min_confidence=0)
     assert sorted(by_symbol.proteins) == ["GP00001", "GP00002", "GP00003", "GP00004"]
+
+
+def test_biogrid_without_its_header_is_refused(save):
+    with pytest.raises(InputError, match="37 columns but no header"):
+        content(save(rows("1\t{}\t{}" + "\t-" * 34, HUMAN)))
 
 
 def test_biogrid_of_all_organisms_is_refused(save):

@@ -47,7 +47,7 @@ def cumulative_agreement(
     """The share of the strongest pairs of annotated proteins that have a GO term in common.
 
     There is a curve for `all` associations, the `new` ones, the `sequence` hits, and `chance`: the
-    associations again, once annotations are passed on to the next annotated protein of the species.
+    new ones again, once annotations are passed on to the next annotated protein of the species.
     """
     outcomes = defaultdict(list)
     for species, span in enumerate(problem.spans[1:], start=1):
@@ -60,11 +60,12 @@ def cumulative_agreement(
             rows, columns = np.flatnonzero(annotated[span]), np.flatnonzero(annotated[: span.start])
             own, theirs = terms.matrix[span][rows], terms.matrix[columns]
             every, sequence = predicted[rows][:, columns], hits[rows][:, columns]
+            new = every - every * sequence.sign()
             for name, pairs, first in (
                 ("all", every, own),
-                ("new", every - every * sequence.sign(), own),
+                ("new", new, own),
                 ("sequence", sequence, own),
-                ("chance", every, own[np.roll(np.arange(len(rows)), 1)]),
+                ("chance", new, own[np.roll(np.arange(len(rows)), 1)]),
             ):
                 shared = product_at(pairs, sparse.eye_array(len(rows), format="csr"), first, theirs)
                 outcomes[aspect, name].append((pairs.data, shared > 0))

@@ -8,7 +8,7 @@ interactions that the families conserve are counted anew each time.
 import numpy as np
 from scipy import sparse
 
-from genesieve.alignment.clusters import membership, renumber, species_counts
+from genesieve.alignment.clusters import drop_unaligned, membership, renumber, species_counts
 from genesieve.alignment.hits import UNSUPPORTED, Hits
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.refined import match_repeatedly
@@ -39,7 +39,7 @@ def align_families(hits: Hits) -> np.ndarray:
         # The imaginary part counts hits, so that one product gives both sums and counts.
         links = strength + 1j * strength.sign()
         labels = _reassign(_merge(labels, links, problem.species_of), links, problem)
-    return labels
+    return drop_unaligned(labels, problem.species_of)
 
 
 def _mean_link(sums: np.ndarray, possible: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ _CURVES = {
     "all": ("all associations", VERMILION, "-"),
     "new": ("new associations", ORANGE, "--"),
     "sequence": ("sequence hits", BLUE, "-"),
-    "chance": ("chance", GREY, ":"),
+    "chance": ("new, by chance", GREY, ":"),
 }
 
 
@@ -60,6 +60,7 @@ def plot_coverage(coverage: pd.DataFrame, study: str) -> Figure:
         ):
             axes.barh(methods, row, left=ends - row, color=colour, edgecolor="white", label=species)
         axes.set_xlabel(f"Number of {unit}")
+        axes.locator_params("x", nbins=5)
     pair[0].invert_yaxis()
     figure.legend(
         *pair[0].get_legend_handles_labels(),

@@ -16,7 +16,7 @@ from genesieve.alignment.problem import STRONGEST_HIT, Problem
 from genesieve.alignment.ranks import choose_ranks
 from genesieve.errors import InputError
 
-# Scoring all pairs is quadratic: at this size it takes about 20 GB.
+# Scoring all pairs is quadratic: by extrapolation, this size takes about 20 GB.
 MAX_PROTEINS = 150_000
 
 logger = logging.getLogger(__name__)

@@ -25,7 +25,9 @@ CHECK_EVERY = 10
 # Loadings decay geometrically; below this their products would be slow subnormal numbers.
 SMALLEST_LOADING = {np.float32: 1e-15, np.float64: 1e-150}
 # Directions of G'G weaker than this, relative to the strongest, are rounding error.
-GRAM_CUTOFF = {np.float32: 1e-6, np.float64: 1e-14}
+GRAM_CUTOFF = 1e-14
+# Past this condition number of G'G, which a large gamma brings about, single precision goes astray.
+SINGLE_PRECISION_CONDITION = 1e7
 
 
 def random_start(problem: Problem, ranks: Sequence[int], *, seed: int) -> list[np.ndarray]:
@@ -44,7 +46,7 @@ def factorise(
     tolerance: float = 1e-5,
     threads: int = 1,
 ) -> tuple[Factors, pd.DataFrame]:
-    """Fit from `start`, one (n_i, r_i) array per species, whose dtype sets the precision.
+    """Fit from `start`, one (n_i, r_i) array per species, in its precision while that suffices.
 
     Stops, as the authors' code does, once the relative error is small or the error plus the
     unweighted penalty has settled. Threads share out whole species, so their number changes no bit.
@@ -62,6 +64,10 @@ def factorise(
 
         for iteration in trange(1, max_iterations + 1, desc="NMTF", delay=2, mininterval=2):
             for_each(partial(_Species.multiply, everyone=species))
+            if any(one.needs_double for one in species):
+                start = [one.loadings.astype(np.float64) for one in species]
+                species = [_Species(problem, i, start) for i in range(len(start))]
+                for_each(partial(_Species.multiply, everyone=species))
             links, explained = _least_squares_links(species)
             penalties = for_each(
                 partial(_Species.update, everyone=species, links=links, gamma=gamma)
@@ -128,11 +134,16 @@ class _Species:
 
     def multiply(self, everyone: list["_Species"]) -> None:
         """Take G'G, each R_ij G_j, and G_i' R_ij G_j for the larger species j."""
-        self.gram = (self.loadings.T @ self.loadings).astype(np.float64)
-        cutoff = GRAM_CUTOFF[self.loadings.dtype.type]
-        # On unit columns, so that a small factor is not mistaken for a redundant one.
-        scale = np.outer(*[np.diag(self.gram) ** -0.5] * 2)
-        self.inverse_gram = np.linalg.pinv(self.gram * scale, cutoff, hermitian=True) * scale
+        # Factors grow nearly collinear, and in single precision their differences would be lost.
+        precise = self.loadings.astype(np.float64, copy=False)
+        self.gram = precise.T @ precise
+        strengths, directions = np.linalg.eigh(self.gram)
+        real = strengths > GRAM_CUTOFF * strengths[-1]
+        self.inverse_gram = directions[:, real] / strengths[real] @ directions[:, real].T
+        self.needs_double = (
+            precise is not self.loadings
+            and strengths[0] * SINGLE_PRECISION_CONDITION < strengths[-1]
+        )
         self.overlaps = {}
         for j, block in self.blocks.items():
             matrix = block.matrix

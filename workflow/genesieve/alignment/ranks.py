@@ -33,14 +33,14 @@ def choose_ranks(
 
 
 def _rank_by_pca(hits: sparse.csr_array, seed: int) -> int:
-    """The components that hold most of the variance of the leading ones, of proteins' hit rows."""
+    """Enough components for most of the leading ones' variance, and one more for the mean."""
     rows = hits.shape[0]
     if rows <= 2:
         return rows
     with threadpool_limits(1, "blas"):
         variances = _leading_variances(hits.astype(np.float64), seed)
     cumulative = np.cumsum(variances)
-    return int(np.searchsorted(cumulative, EXPLAINED_VARIANCE * cumulative[-1])) + 1
+    return int(np.searchsorted(cumulative, EXPLAINED_VARIANCE * cumulative[-1])) + 2
 
 
 def _leading_variances(hits: sparse.csr_array, seed: int) -> np.ndarray:

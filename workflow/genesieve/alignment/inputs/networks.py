@@ -17,13 +17,15 @@ from genesieve.tables import Table, is_number
 
 # One organism's file has that organism in every row; far fewer means several organisms.
 ONE_ORGANISM = 2 / 3
+# BioGRID and PSI-MITAB have at least this many columns, and cannot be read safely without names.
+DATABASE_COLUMNS = 15
 
 _ENDPOINT = re.compile(
     r"#?\s*(?:(?:protein|prot|gene|node|vertex|interactor|partner|uniprot|symbol|orf)[\w .()-]*"
     r"|(?:id|name)[\W_]*[ab12]|.*interactor.*|source|target|from|to|bait|prey|[abuvxy01]|[pvx][12])",
     re.IGNORECASE,
 )
-_SIF_RELATIONS = {"pp", "ppi", "pd", "interacts", "interacts with", "interacts_with"}
+_SAMPLE_ROWS = 2000
 _BIOGRID_IDENTIFIERS = (
     ("Official Symbol",),
     ("SWISS-PROT Accessions", "TREMBL Accessions"),
@@ -56,12 +58,14 @@ def read_network(
         min_confidence: The least STRING `combined_score`, from 0 to 1.
     """
     table = _load(source, f"the {species} network", known)
+    if not table.has_header and len(table.columns) >= DATABASE_COLUMNS:
+        raise InputError(f"{table.path}: {len(table.columns)} columns but no header; put it back")
     counts: dict[str, object] = {"rows": len(table)}
     if table.find("Experimental System Type") is not None:
         kind, ends = _biogrid_endpoints(table, known)
         counts["identifiers"] = kind
     else:
-        ends = [table.cells(column) for column in _endpoint_columns(table)]
+        ends = [table.cells(column) for column in _endpoint_columns(table, known)]
     names, codes = distinct(pa.chunked_array([*ends[0].chunks, *ends[1].chunks]))
     pairs = codes.reshape(2, -1).T
 
@@ -104,16 +108,14 @@ def _load(source: Source, label: str, known: set[str]) -> Table:
 
 def _starts_with_header(table: Table, known: set[str]) -> bool:
     """A second look, with all rows in view: a header's words are no proteins, nor like any."""
-    columns = [table.cells(column) for column in _endpoint_columns(table)]
+    columns = [table.cells(column) for column in _endpoint_columns(table, known)]
     if table.has_header:
-        first = [table.names[column] for column in _endpoint_columns(table)]
+        first = [table.names[column] for column in _endpoint_columns(table, known)]
     else:
         first, columns = [cells[0].as_py() for cells in columns], [cells[1:] for cells in columns]
     below = pc.unique(pa.chunked_array([*columns[0].chunks, *columns[1].chunks], pa.string()))
     proteins = set(below.to_pylist())
-    if not proteins or any(
-        name in proteins or known.intersection(spellings(name)) for name in first
-    ):
+    if not proteins or any(name in proteins or _is_known(name, known) for name in first):
         return False
     if table.has_header:
         return True
@@ -129,7 +131,7 @@ def _shape(name: str) -> str:
     return re.sub("[0-9]+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", name)))
 
 
-def _endpoint_columns(table: Table) -> tuple[int, int]:
+def _endpoint_columns(table: Table, known: set[str]) -> tuple[int, int]:
     if table.has_header:
         # The two ends have twin names, such as "Gene A" and "Gene B", or well-known ones.
         for first, second in (("source", "target"), ("from", "to"), ("bait", "prey")):
@@ -139,8 +141,17 @@ def _endpoint_columns(table: Table) -> tuple[int, int]:
         for column, stem in enumerate(stems):
             if _ENDPOINT.fullmatch(table.names[column]) and stem in stems[column + 1 :]:
                 return column, stems.index(stem, column + 1)
-    is_sif = len(table.columns) > 2 and table.cells(1)[-1].as_py().lower() in _SIF_RELATIONS
-    return (0, 2) if is_sif else (0, 1)
+    # SIF has a relation between the two ends, and other lists a row number before them.
+    with_proteins = [
+        column
+        for column in range(min(len(table.columns), 3))
+        if any(_is_known(name, known) for name in table.cells(column)[:_SAMPLE_ROWS].to_pylist())
+    ]
+    return (with_proteins[0], with_proteins[1]) if len(with_proteins) == 2 else (0, 1)
+
+
+def _is_known(name: str, known: set[str]) -> bool:
+    return not known.isdisjoint(spellings(name))
 
 
 def _unwanted_rows(table: Table, min_confidence: float) -> dict[str, np.ndarray]:
