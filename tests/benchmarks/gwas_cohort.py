@@ -31,6 +31,7 @@ THREADS = numba.get_num_threads()
 SHAPE, CONVERTED_SNPS, BIOBANK_SHAPE = (10_000, 10_000), 4000, (200_000, 10_000)
 N_COVARIATES = 12
 METHOD = f"""
+plink2 is the one on PATH (Debian: `apt-get install plink2`).
 Agreement is on the real mice (CD8) and bigsnpr's example cohort (case/control), each with 10
 principal components. plink2 prints six digits and fits logistic models in single precision.
 

@@ -83,6 +83,11 @@ def test_ids_are_text(read):
         read(rows("{i} {y}", "IID y\n"), fam=fam)
 
 
+def test_ids_that_lost_their_zeros_draw_a_warning(read, caplog):
+    read(rows("{i} {y}", "IID y\n"), fam={"iid": [f"{i:02}" for i in range(N)]})
+    assert "10 rows (such as '9') have no genotypes" in caplog.text
+
+
 def test_everything_left_out_is_counted(read, tmp_path):
     y, age = [*HEIGHT.astype(object), 1.0], list(range(N + 1))
     y[:3], age[2:5] = ["NA", -9, ""], ["NA", -9, "NA"]

@@ -111,7 +111,7 @@ rule describe_cohort:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=scaled(1500, 0.1),
+        mem_mb=scaled(2000, 0.1),
         runtime=scaled(10, 0.002),
     params:
         seed=SEED,

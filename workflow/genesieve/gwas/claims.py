@@ -45,7 +45,7 @@ def _recovery(truth: pd.DataFrame) -> list[Claim]:
             Claim(
                 "The selected SNPs' effects are estimated closely",
                 f"relative error {error:.1%}",
-                _verdict(error < CLOSE_ESTIMATES),
+                _verdict(float(error) < CLOSE_ESTIMATES),
                 f"close is taken as under {CLOSE_ESTIMATES:.0%}",
             )
         )

@@ -175,8 +175,9 @@ def _scatter_thinned(
 
 
 def _mark(axes: Axes, x: NDArray[np.float64], y: NDArray[np.float64], label: str | None) -> None:
-    style = {"color": VERMILION, "markeredgecolor": "white", "markeredgewidth": 0.5}
-    axes.plot(x, y, "D", markersize=6, label=label, clip_on=False, zorder=3, **style)
+    axes.plot(
+        x, y, "D", color=VERMILION, mec="white", mew=0.5, label=label, clip_on=False, zorder=3
+    )
 
 
 def _name_strongest(
@@ -188,8 +189,8 @@ def _name_strongest(
     for index in np.argsort(-y, kind="stable")[:N_NAMED]:
         if all(abs(x[index] - x[o]) > room[0] or abs(y[index] - y[o]) > room[1] for o in named):
             named.append(index)
-            place = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(names.iloc[index][:24], (x[index], y[index]), fontsize=8, **place)
+            name, point = names.iloc[index][:24], (x[index], y[index])
+            axes.annotate(name, point, (0, 5), textcoords="offset points", ha="center", fontsize=8)
 
 
 def _say(axes: Axes, message: str) -> None:

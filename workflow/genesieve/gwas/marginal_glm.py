@@ -20,7 +20,7 @@ from genesieve.gwas.threads import spans, thread_map
 
 Singles = NDArray[np.float32]
 
-BLOCK_SNPS, TILE_SAMPLES = 64, 512  # the arrays of one tile stay in the level 2 cache
+BLOCK_SNPS, TILE_SAMPLES = 64, 2048  # fits the cache, yet threads seldom wait for the GIL
 MAX_STEPS = 6
 SETTLED = 1e-3  # a last step's change of the linear predictor; bounds twice the error of `se`
 HARMLESS = 1e-4  # estimated relative error of a variance
@@ -161,7 +161,7 @@ class _SnpModels:
             cross += weights @ self.basis[tile]
         return along, spread, score, cross
 
-    def _working(self, eta: Singles, tile: slice) -> tuple[Singles, Singles]:
+    def _working(self, eta: Singles, tile: slice) -> tuple[np.ndarray, np.ndarray]:
         """Residuals and weights; for the usual links by SIMD, which `Family.evaluate` lacks."""
         family, y = self.null.family, self.y[tile]
         if family.link == "logit":

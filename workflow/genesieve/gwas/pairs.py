@@ -5,15 +5,12 @@ centred to -1, 0 and 1, every sum over the calls that two rows share is then a p
 exact and 64 calls at a time.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import int64
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.packed import popcount
 from genesieve.gwas.threads import spans, thread_map
 
 Planes = NDArray[np.uint64]  # (rows, 3, words)
@@ -58,9 +55,10 @@ def _planes(codes: NDArray[np.uint8]) -> Planes:
     return np.stack([high | ~low, ~(low ^ high), low & high], axis=1)
 
 
-@intrinsic
-def _popcount(typing_context: Any, word: Any) -> Any:
-    return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+@kernel
+def _ones(word: np.uint64) -> np.int64:
+    """Signed, since the sums are subtracted from one another."""
+    return np.int64(popcount(word))
 
 
 @kernel
@@ -69,13 +67,13 @@ def _sums(planes: Planes, a: int, b: int) -> tuple[int, int, int, int, int, int]
     n = xx = yy = x_up = y_up = both = opposite = 0
     for w in range(planes.shape[2]):
         homozygous = planes[a, HOMOZYGOUS, w] & planes[b, HOMOZYGOUS, w]
-        n += _popcount(planes[a, CALLED, w] & planes[b, CALLED, w])
-        xx += _popcount(planes[a, HOMOZYGOUS, w] & planes[b, CALLED, w])
-        yy += _popcount(planes[b, HOMOZYGOUS, w] & planes[a, CALLED, w])
-        x_up += _popcount(planes[a, TWO_COPIES, w] & planes[b, CALLED, w])
-        y_up += _popcount(planes[b, TWO_COPIES, w] & planes[a, CALLED, w])
-        both += _popcount(homozygous)
-        opposite += _popcount(homozygous & (planes[a, TWO_COPIES, w] ^ planes[b, TWO_COPIES, w]))
+        n += _ones(planes[a, CALLED, w] & planes[b, CALLED, w])
+        xx += _ones(planes[a, HOMOZYGOUS, w] & planes[b, CALLED, w])
+        yy += _ones(planes[b, HOMOZYGOUS, w] & planes[a, CALLED, w])
+        x_up += _ones(planes[a, TWO_COPIES, w] & planes[b, CALLED, w])
+        y_up += _ones(planes[b, TWO_COPIES, w] & planes[a, CALLED, w])
+        both += _ones(homozygous)
+        opposite += _ones(homozygous & (planes[a, TWO_COPIES, w] ^ planes[b, TWO_COPIES, w]))
     return n, xx, yy, 2 * x_up - xx, 2 * y_up - yy, both - 2 * opposite
 
 
@@ -119,7 +117,7 @@ def count_opposites(first: Planes, second: NDArray[np.uint64], out: NDArray[np.i
             homozygous, two_copies = first[a, HOMOZYGOUS, w], first[a, TWO_COPIES, w]
             for b in range(second.shape[2]):
                 differ = two_copies ^ second[w, TWO_COPIES, b]
-                out[a, b] += _popcount(homozygous & second[w, HOMOZYGOUS, b] & differ)
+                out[a, b] += _ones(homozygous & second[w, HOMOZYGOUS, b] & differ)
 
 
 @kernel

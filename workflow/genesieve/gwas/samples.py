@@ -1,6 +1,7 @@
 """Who is in a genotype file, and which row of a table belongs to whom."""
 
 import importlib
+import logging
 from pathlib import Path
 from types import ModuleType
 
@@ -13,6 +14,9 @@ from genesieve.gwas.files import format_of
 from genesieve.gwas.formats.records import MAX_SAMPLES, NO_FAMILY, check_size, existing
 from genesieve.tables import Table
 
+logger = logging.getLogger(__name__)
+
+SUSPECT_UNMATCHED = 0.05
 FAMILY_IDS = ("fid", "family id")
 SAMPLE_IDS = ("iid", "individual id", "sample id", "sampleid", "sample", "id", "eid", "id 2", "")
 
@@ -66,6 +70,18 @@ def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
             f"{table.path}: several genotyped samples have the IID {unclear[0]!r}; add a FID column"
         )
     found = keys[shared].get_indexer(wanted)
+    if min((found < 0).mean(), (~shared).mean()) > SUSPECT_UNMATCHED:
+        logger.warning(
+            "%s: %d rows (such as %r) have no genotypes, while %d genotyped samples (such as %r) "
+            "have no row. Are their ids spelt alike?",
+            *(
+                table.path,
+                (~shared).sum(),
+                keys[~shared][0],
+                (found < 0).sum(),
+                wanted[found < 0][0],
+            ),
+        )
     return np.where(found < 0, -1, np.flatnonzero(shared)[found])
 
 
