@@ -53,6 +53,8 @@ def _by_method(tables: Tables, column: str, needs: str, *methods: str) -> pd.Ser
     metrics = tables["metrics"].set_index("method")
     if column not in metrics or len(metrics) < 2 or not set(methods) <= set(metrics.index):
         raise _UntestableError(needs)
+    if not metrics[column].any():
+        raise _UntestableError(f"a method with any {column}")
     return metrics[column]
 
 
@@ -135,6 +137,8 @@ def _misses_paralogs(tables: Tables) -> Finding:
 def _settings_matter(tables: Tables) -> Finding:
     sweep = _table(tables, "sweep", "a sweep")
     column = _headline(sweep)
+    if not sweep[column].any():
+        raise _UntestableError(f"a setting with any {column}")
     ranges = sweep.groupby("setting", sort=False)[column].agg(["min", "max"])
     measured = ", ".join(f"{name} {low:,} to {high:,}" for name, low, high in ranges.itertuples())
     spread = sweep[column].max() - sweep[column].min()
