@@ -8,6 +8,10 @@ literature_plan = plan_of("literature")
 
 # Against a cluster, the rule runs only Spark's driver.
 SPARK_THREADS = 8 if (SETTINGS["spark"]["master"] or "local").startswith("local") else 2
+# The driver's megabytes, and for each thread a Python worker, which may hold all rows' features.
+spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, threads: scaled(
+    driver + 500 * threads, per_input_mb * threads
+)(wildcards, input, attempt)
 # Rules that can refuse a user's input run before any that starts Spark.
 CHECKS_FIRST = 10
 
@@ -162,7 +166,7 @@ rule clean_documents:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(4500),
+        mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.005),
     params:
         spark=SETTINGS["spark"],
@@ -188,7 +192,7 @@ rule count_variant_pairs:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(4000, 2),
+        mem_mb=spark_memory(1500, 1),
         runtime=scaled(10, 0.005),
     params:
         counted=setting("literature", "pmi_count"),
@@ -213,7 +217,7 @@ rule count_terms:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(4000),
+        mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.02),
     params:
         terms=setting("literature", "pmi_terms"),
@@ -239,7 +243,7 @@ rule evaluate_article:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(5000, 15, most=64000),
+        mem_mb=spark_memory(3000, 3),
         runtime=scaled(15, 0.1),
     params:
         splits=setting("literature", "splits"),
@@ -267,7 +271,7 @@ rule train_best:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(6000, 60, most=128000),
+        mem_mb=spark_memory(1500, 8),
         runtime=scaled(20, 0.2),
     params:
         splits=setting("literature", "splits"),
@@ -320,7 +324,7 @@ rule predict_classes:
         ENVIRONMENT
     threads: SPARK_THREADS
     resources:
-        mem_mb=scaled(5000),
+        mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.02),
     params:
         sentences=setting("literature", "evidence_sentences"),
