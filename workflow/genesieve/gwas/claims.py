@@ -36,7 +36,8 @@ def _recovery(truth: pd.DataFrame) -> list[Claim]:
     found, missed = truth[causal & selected], truth[causal & ~selected]
     n_false = int((selected & ~causal).sum())
     counts = f"{len(found)} of {causal.sum()} causal SNPs and {n_false} others, on simulated data"
-    claims = [Claim(NO_FALSE_POSITIVES, counts, _verdict(len(found) > 0 and not n_false))]
+    found_nothing = found.empty and not missed.empty
+    claims = [Claim(NO_FALSE_POSITIVES, counts, _verdict(not (n_false or found_nothing)))]
     if len(found):
         error = np.linalg.norm(found["beta"] - found["true_beta"]) / np.linalg.norm(
             found["true_beta"]

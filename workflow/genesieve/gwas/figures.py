@@ -126,6 +126,7 @@ def comparison_figure(comparison: pd.DataFrame, *, title: str) -> Figure:
         axes.set(xlabel="trait", ylabel=f"{measure.replace('_', ' ')}, mean ± 2 standard errors")
     if comparison["false_positives"].max() > 20:
         panels[1].set_yscale("symlog", linthresh=1)
+        panels[1].set_ylim(top=2 * panels[1].get_ylim()[1])
         panels[1].yaxis.set_major_formatter("{x:g}")
     panels[1].set_ylim(bottom=0)
     handles, labels = panels[0].get_legend_handles_labels()
