@@ -9,7 +9,6 @@ dependencies:
   - argparse-dataclass==2.0.0
   - attrs==26.2.0
   - backports-zstd==1.9.0 ; python_full_version < '3.14'
-  - bed-reader==1.3.0
   - bgen==1.10.3
   - certifi==2026.10.19.post1
   - chardet==7.8.0
