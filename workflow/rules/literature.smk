@@ -50,7 +50,7 @@ rule download_kaggle:
     """Fetch the competition's files with the user's own Kaggle login."""
     output:
         archives=expand(
-            literature_plan.KAGGLE_FOLDER + "/{part}_{kind}.zip",
+            f"{literature_plan.KAGGLE_FOLDER}/{{part}}_{{kind}}.zip",
             part=["training", "test"],
             kind=["variants", "text"],
         ),

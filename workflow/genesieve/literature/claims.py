@@ -27,8 +27,8 @@ def judge_exploration(
     top_share = genes["share"][:10].sum()
     in_one_gene = (variations["genes"] == 1).mean()
     return [
-        of_kaggle("Five rows have no text.", f"{missing} rows", missing == 5),
-        of_kaggle("The rows cover 236 genes.", f"{len(genes)} genes", len(genes) == 236),
+        of_kaggle("Five rows have no text.", f"{missing:,}", missing == 5),
+        of_kaggle("The rows cover 236 genes.", f"{len(genes):,}", len(genes) == 236),
         of_kaggle(
             "Classes 7 and 4 are much the commonest.",
             f"{' and '.join(commonest['class'])}, with {commonest['share'].sum():.0%} of rows",
@@ -114,8 +114,8 @@ def _extremes_share_a_class(genes: pd.DataFrame) -> Claim:
     ].mean()
     return Claim(
         claim,
-        f"Over {len(genes)} genes, {lowest:.0%} of the lowest pairs do, {highest:.0%} of the "
-        f"highest, and {chance:.0%} of all",
+        f"{lowest:.0%} of the lowest pairs do, {highest:.0%} of the highest, and {chance:.0%} of "
+        f"all (means over genes: {len(genes)})",
         _verdict(min(lowest, highest) > max(chance, 0.5)),
         "At both ends most pairs must, and more than of all pairs. Tied pairs count equally.",
     )
