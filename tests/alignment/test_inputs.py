@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from genesieve.alignment import Problem, align, read_problem
-from genesieve.alignment.inputs import study
 from genesieve.alignment.inputs.identifiers import UNKNOWN, Directory
 from genesieve.alignment.inputs.networks import read_network
 from genesieve.alignment.inputs.similarity import read_hits
@@ -76,6 +75,7 @@ def content(human=HUMAN, hits=HITS, **options):
         rows("7\t{}\t{}", HUMAN),
         "protein1 protein2 combined_score\n" + rows("{} {} 400", HUMAN) + "P00001 P00004 150\n",
         "#node1\tnode2\tcombined_score\n" + rows("{}\t{}\t0.9", HUMAN),
+        rows("{}\t{}", [*HUMAN, ("P00001", "#N/A")]),
     ],
 )
 def test_networks_as_users_save_them(save, text):
@@ -181,6 +181,7 @@ def test_five_species_counts(five_species):
         "p1\tp2\tscore\n" + rows("{}\t{}\t{}", HITS),
         blast(HITS, "sp|{0}|NAME_HUMAN"),
         blast(HITS, "{0}-2"),
+        "".join(f"\t{column}" for column in range(12)) + "\n" + blast(HITS, "7\t{0}"),
         "# BLASTP 2.15.0+\n# 3 hits found\n" + blast(HITS) + "# BLAST processed 3 queries\n",
         rows("{}\t{}\t45.5\t0\t{}\t200", HITS),
     ],
@@ -246,6 +247,8 @@ def test_bit_scores_are_not_taken_for_evalues():
         (HUMAN, "auto", "three columns"),
         ([("P00001", "P00002", 0)], "auto", "no usable hit.*within a species"),
         ([], "auto", "no rows"),
+        (None, "auto", "one or more tables"),
+        ({("P00001", "YAL001C"): 0.0}, "auto", "give a file, a data frame"),
         ([(f"TP{i}", "YAL001C", 0) for i in range(20)], "auto", "0 of the 20.*'TP0'.*'P00001'"),
         ([("TP53", "YAL001C", 0)], "auto", "0 of the 4 proteins of human.*'P00001'.*'TP53'"),
         ({("human", "fly"): HITS}, "auto", "no network for 'fly'"),
@@ -259,6 +262,17 @@ def test_wrong_hits_are_refused_with_the_cause(hits, score, message):
 def test_a_search_of_whole_proteomes_is_accepted():
     strangers = [(f"Q{i:05}", f"YZZ{i:03}W", 1e-30) for i in range(500)]
     assert content(hits=HITS + strangers) == content()
+
+
+def test_a_small_network_may_hit_little_of_a_large_one():
+    rest = [(f"Q{i:05}", f"Q{i + 1:05}") for i in range(100)]
+    strangers = [(f"O{i:05}", "YAL001C", 1e-30) for i in range(5)]
+    assert content(HUMAN + rest, HITS + strangers) == content(HUMAN + rest)
+
+
+def test_a_species_without_hits_draws_a_warning(caplog):
+    read_problem({"human": HUMAN, "yeast": YEAST, "fly": [("a", "b")]}, HITS)
+    assert [message.split(" has ")[0] for message in caplog.messages] == ["No protein of fly"]
 
 
 def test_shared_identifiers_need_the_species():
@@ -315,10 +329,27 @@ def test_edges_equal_those_of_networkx(edges):
     )
 
 
-def test_sizes_past_the_limit_are_refused(monkeypatch):
-    monkeypatch.setattr(study, "MAX_PROTEINS", 5)
-    with pytest.raises(InputError, match="7 proteins; the limit is 5"):
-        content()
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("inputs.study.MAX_SPECIES", "2 to 1 species"),
+        ("inputs.study.MAX_PROTEINS", "7 proteins; the limit is 1"),
+        ("inputs.study.MAX_HITS", "3 hits; the limit is 1"),
+        ("fuse.MAX_PROTEINS", "at most 1 proteins, not 7"),
+    ],
+)
+def test_sizes_past_the_limit_are_refused(monkeypatch, limit, message):
+    monkeypatch.setattr(f"genesieve.alignment.{limit}", 1)
+    with pytest.raises(InputError, match=message):
+        align({"human": HUMAN, "yeast": YEAST}, HITS, "fuse")
+
+
+@pytest.mark.parametrize(
+    "option", [{"ranks": "auto"}, {"ranks": {"human": 0, "yeast": 2}}, {"min_confidence": 400}]
+)
+def test_options_out_of_range_are_refused_by_name(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        align({"human": HUMAN, "yeast": YEAST}, HITS, "fuse", **option)
 
 
 def test_a_file_of_another_format_version_is_refused(tmp_path):

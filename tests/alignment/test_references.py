@@ -117,6 +117,7 @@ def test_wrong_annotations_are_refused(pair, tmp_path, gaf, obo, message):
         "a1\tb1\na2\ta3\tb2\tstranger\n",
         "1.25 0.5 a1 b1\r\n\r\n0.75 0.5 a2 a3 b2 a1\r\n",
         "Cluster,Species,Protein\n1,a,a1\n1,b,b1\n2,a,a2\n2,a,a3\n2,b,b2\n",
+        "protein cluster\na1 1\nb1 1\na2 2\na3 2\nb2 2\na4 NA\n",
     ],
 )
 def test_other_programs_alignments(pair, tmp_path, text):
@@ -126,7 +127,41 @@ def test_other_programs_alignments(pair, tmp_path, text):
     assert found == [["a1", "b1"], ["a2", "a3", "b2"], ["a4"]]
 
 
-def test_an_alignment_of_other_proteins_is_refused(pair, tmp_path):
-    (tmp_path / "peer").write_text("P1 Q1\n")
-    with pytest.raises(InputError, match=r"only 0 of 2.*'P1'.*'a1'"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("P1 Q1\n", r"only 0 of 2.*'P1'.*'a1'"),
+        ("1 a1\n1 b1\n", "no cluster holds two"),
+        ("cluster,species,protein\n1,A,a1\n1,b,b1\n1,b,b2\n", "no network for 'A'"),
+    ],
+)
+def test_wrong_alignments_are_refused(pair, tmp_path, text, message):
+    (tmp_path / "peer").write_text(text)
+    with pytest.raises(InputError, match=message):
         read_references(pair, compare={"peer": tmp_path / "peer"})
+
+
+def test_a_protein_named_like_a_number_stays_in_its_cluster(tmp_path):
+    problem, _ = read_problem({"a": [("1e5", "a2")], "b": [("b1", "b2")]}, [("1e5", "b1", 0)])
+    (tmp_path / "peer").write_text("0.5 1e5 b1\n")
+    labels = read_references(problem, compare={"peer": tmp_path / "peer"})[0].peers["peer"]
+    assert sorted(problem.proteins[labels == 0]) == ["1e5", "b1"]
+
+
+@pytest.mark.parametrize(
+    "text", ["a1,7\na2,7\na3,NA\na4,\n", "OG,Protein\n7,a1\n7,a2\n-,a3\n-,a4\n"]
+)
+def test_proteins_without_a_true_group_form_none(pair, tmp_path, text):
+    (tmp_path / "truth").write_text(text)
+    references, counts = read_references(pair, truth={"a": tmp_path / "truth"})
+    assert sorted(pair.proteins[references.truth == 0]) == ["a1", "a2"]
+    assert (counts["truth: proteins"], counts["truth: rows without a group (ignored)"]) == (2, 2)
+
+
+def test_each_truth_file_must_match_its_network(pair, tmp_path):
+    (tmp_path / "a").write_text("a1\t7\na2\t7\n")
+    (tmp_path / "b").write_text("Q1\t7\n")
+    with pytest.raises(InputError, match=r"b: only 0 of 1.*'Q1'.*'b1'"):
+        read_references(pair, truth={"a": tmp_path / "a", "b": tmp_path / "b"})
+    with pytest.raises(InputError, match="truth: there is no network for 'c'"):
+        read_references(pair, truth={"c": tmp_path / "a"})

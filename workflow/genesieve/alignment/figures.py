@@ -16,10 +16,23 @@ _QUALITY = (
         "correct_nodes": "Correctly aligned proteins",
         "specificity": "Share of clusters that are pure",
     },
-    {"bp_consistent": "BP-consistent clusters", "bp_share": "Share of clusters BP-consistent"},
-    {"mf_consistent": "MF-consistent clusters", "mf_share": "Share of clusters MF-consistent"},
+    {
+        "bp_consistent": "Clusters that share a GO biological process (BP)",
+        "bp_share": "The same, as a share of annotated clusters",
+    },
+    {
+        "mf_consistent": "Clusters that share a GO molecular function (MF)",
+        "mf_share": "The same, as a share of annotated clusters",
+    },
     {"conserved_edges": "Conserved edges", "ciq": "Cluster interaction quality (CIQ)"},
 )
+_KINDS = {"reconstructed": "hit, predicted", "new": "predicted only", "lost": "hit only"}
+_ASPECTS = {"BP": "biological process", "MF": "molecular function"}
+_SETTINGS = {
+    "gamma": "gamma (weight of the networks)",
+    "alpha": "alpha (weight of sequence)",
+    "ranks": "ranks (factors per species)",
+}
 _CURVES = {
     "all": ("all associations", VERMILION, "-"),
     "new": ("new associations", ORANGE, "--"),
@@ -60,7 +73,7 @@ def plot_coverage(coverage: pd.DataFrame, study: str) -> Figure:
         ):
             axes.barh(methods, row, left=ends - row, color=colour, edgecolor="white", label=species)
         axes.set_xlabel(f"Number of {unit}")
-        axes.locator_params("x", nbins=5)
+        axes.locator_params("x", nbins=4)
     pair[0].invert_yaxis()
     figure.legend(
         *pair[0].get_legend_handles_labels(),
@@ -80,14 +93,14 @@ def plot_factorisation(
     fit.plot(convergence["iteration"], convergence["relative_error"])
     fit.set(xlabel="Iteration", ylabel="Unexplained share of sequence weights", ylim=(0, 1.02))
     names = [
-        f"{kind}\n{count:,} pairs"
+        f"{kind}\n({_KINDS[kind]})\n{count:,} pairs"
         for kind, count in zip(classes["pairs"], classes["count"], strict=True)
     ]
     bars = kinds.bar(names, classes["similar_neighbours"].fillna(0), color=[GREEN, ORANGE, GREY])
     kinds.bar_label(bars, fmt="{:.3g}", padding=2)
-    kinds.set(ylabel="Mean sequence-similar neighbour pairs", ymargin=0.1)
+    kinds.set(ylabel="Mean hits between the pair's neighbours", ymargin=0.1)
     if not agreement.empty:
-        for axes, aspect in zip(grid[1], ("BP", "MF"), strict=True):
+        for axes, aspect in zip(grid[1], _ASPECTS, strict=True):
             _draw_agreement(axes, agreement[agreement["aspect"] == aspect], aspect)
     figure.suptitle(f"{study}: FUSE's factorisation")
     return figure
@@ -104,7 +117,7 @@ def plot_sweep(sweep: pd.DataFrame, study: str) -> Figure:
             *sweep.loc[is_seed, column], color=GREY, alpha=0.5, label="study's settings, two seeds"
         )
         axes.plot([f"{value:g}" for value in rows["value"]], rows[column], "o-", color=VERMILION)
-        axes.set(xlabel=setting, xmargin=0.15)
+        axes.set(xlabel=_SETTINGS[setting], xmargin=0.15)
     grid[0, 0].set(ylabel=HEADLINES[column], ylim=(0, 1.1 * max(sweep[column].max(), 1)))
     grid[0, 0].legend(loc="lower left")
     figure.suptitle(f"{study}: FUSE's settings, one at a time")
@@ -120,8 +133,8 @@ def _draw_agreement(axes: Axes, curves: pd.DataFrame, aspect: str) -> None:
         axes.plot(curve["associations"], curve["share_agreeing"], style, color=colour, label=label)
     axes.set(
         xscale="log",
-        xlabel="Strongest pairs of annotated proteins",
-        ylabel=f"Share with a common {aspect} term",
+        xlabel="Number of top-scoring annotated pairs",
+        ylabel=f"Share with a common {_ASPECTS[aspect]}",
         ylim=(0, 1.02),
     )
     axes.legend()

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -48,6 +49,9 @@ class Fuse:
             raise InputError(
                 "weights must be log_evalue or one_minus_evalue, and max_iterations positive"
             )
+        ranks = self.ranks.values() if isinstance(self.ranks, Mapping) else [self.ranks]
+        if self.ranks != "pca" and not all(isinstance(r, Integral) and r > 0 for r in ranks):
+            raise InputError(f"ranks must be pca or positive whole numbers, not {self.ranks!r}")
 
     def factorise(
         self, problem: Problem, *, seed: int, threads: int = 1

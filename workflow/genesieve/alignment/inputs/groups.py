@@ -7,13 +7,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genesieve.alignment.inputs.identifiers import AMBIGUOUS, FEW, Directory, mismatch
+from genesieve.alignment.inputs.identifiers import (
+    AMBIGUOUS,
+    FEW,
+    Directory,
+    mismatch,
+    require_networks,
+)
 from genesieve.alignment.inputs.sources import load_table
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
-from genesieve.tables import is_number, open_text, read_table
+from genesieve.tables import MISSING, is_number, open_text, read_table
 
-_CLUSTER_COLUMNS = {"cluster", "species", "protein"}
+_GROUP_COLUMNS = ("cluster", "group", "family")
+_HEADER_LINES = 20
 
 
 def read_truth(
@@ -23,59 +30,78 @@ def read_truth(
     parts = []
     for species, path in files.items():
         table = load_table(path, species, header=lambda cells: "protein" in map(str.lower, cells))
-        protein, group = table.text("protein", 0), table.text("group", "family", 1)
-        parts.append(pd.DataFrame({"cluster": group, "species": species, "protein": protein}))
-    return _as_labels(problem, pd.concat(parts), ", ".join(map(str, files.values())))
+        protein = table.position("protein", 0)
+        group = table.text(*_GROUP_COLUMNS, 0 if protein else 1)
+        rows = pd.DataFrame({"cluster": group, "species": species, "protein": table.text(protein)})
+        parts.append(rows.assign(number=_locate(problem, rows, path)))
+    return _as_labels(problem, pd.concat(parts))
 
 
 def read_alignment(problem: Problem, path: str | Path) -> tuple[np.ndarray, dict[str, int]]:
-    """Cluster numbers and counts, from one cluster a line or `cluster species protein` rows."""
+    """Cluster numbers and counts, from one cluster a line or `cluster [species] protein` rows."""
     with open_text(path) as text:
         lines = [re.findall(r'[^\s,;"]+', line) for line in text if not line.startswith("#")]
-    if any(_CLUSTER_COLUMNS.issubset(map(str.lower, line)) for line in lines[:20]):
+    if any({"cluster", "protein"} <= set(map(str.lower, line)) for line in lines[:_HEADER_LINES]):
         table = read_table(path)
-        rows = pd.DataFrame({column: table.text(column) for column in _CLUSTER_COLUMNS})
+        columns = ["cluster", "protein"] + ["species"] * (table.find("species") is not None)
+        rows = pd.DataFrame({column: table.text(column) for column in columns})
     else:
+        proteins = set(problem.proteins)
         members = [
             (str(cluster), name)
             for cluster, line in enumerate(lines)
             for name in line
-            if name.isdigit() or not is_number(name)  # FUSE's program starts a line with scores
+            # FUSE's program starts a line with scores.
+            if name in proteins or name.isdigit() or not is_number(name)
         ]
         rows = pd.DataFrame(members, columns=["cluster", "protein"])
-    return _as_labels(problem, rows, path)
+    labels, counts = _as_labels(problem, rows.assign(number=_locate(problem, rows, path)))
+    if counts["proteins"] == labels.max() + 1:
+        raise InputError(
+            f"{path}: no cluster holds two proteins of the networks; give one cluster a line, "
+            "or a table with the columns cluster, species and protein"
+        )
+    return labels, counts
 
 
-def _as_labels(
-    problem: Problem, rows: pd.DataFrame, path: object
-) -> tuple[np.ndarray, dict[str, int]]:
-    rows = rows[rows["cluster"] != ""].reset_index(drop=True)
+def _locate(problem: Problem, rows: pd.DataFrame, path: str | Path) -> np.ndarray:
+    """Each row's protein number, negative if it is in no network."""
     if "species" in rows:
-        numbers = np.full(len(rows), -1)
+        named, numbers = set(rows["species"]), np.full(len(rows), -1)
+        if not named.issuperset(problem.species):  # then another name is a slip, not an extra
+            require_networks(named, problem.species, path)
         for species, span in zip(problem.species, problem.spans, strict=True):
             own = rows["species"] == species
-            numbers[own] = Directory(problem.proteins[span], first=span.start).find(
-                rows["protein"][own]
-            )
+            directory = Directory(problem.proteins[span], first=span.start)
+            numbers[own] = directory.find(rows["protein"][own])
+        candidates = problem.proteins[np.isin(problem.species, list(named))[problem.species_of]]
     else:
-        numbers = Directory(problem.proteins).find(rows["protein"])
+        candidates = problem.proteins
+        numbers = Directory(candidates).find(rows["protein"])
     if (numbers == AMBIGUOUS).any():
         raise InputError(
             f"{path}: {rows['protein'][numbers == AMBIGUOUS].iloc[0]!r} names a protein in several "
             "species; give the alignment as a table with the columns cluster, species and protein"
         )
     matched = numbers >= 0
-    if matched.sum() <= FEW * min(len(rows), problem.size):
+    if matched.sum() <= FEW * min(len(rows), len(candidates)):
         raise mismatch(
             f"{path}: only {matched.sum()} of {len(rows):,} proteins are in the networks",
             this_file=rows["protein"][~matched],
-            the_networks=problem.proteins,
+            the_networks=candidates,
         )
-    proteins, first_mention = np.unique(numbers[matched], return_index=True)
+    return numbers
+
+
+def _as_labels(problem: Problem, rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, int]]:
+    grouped = rows[~rows["cluster"].str.lower().isin(MISSING)]
+    matched = grouped[grouped["number"] >= 0]
+    members = matched.drop_duplicates("number").sort_values("number")
     labels = np.full(problem.size, -1)
-    labels[proteins] = pd.factorize(rows["cluster"][matched].iloc[first_mention])[0]
+    labels[members["number"]] = pd.factorize(members["cluster"])[0]
     return labels, {
-        "proteins": len(proteins),
-        "identifiers in no network (ignored)": int((~matched).sum()),
-        "proteins listed again (first kept)": int(matched.sum()) - len(proteins),
+        "proteins": len(members),
+        "rows without a group (ignored)": len(rows) - len(grouped),
+        "identifiers in no network (ignored)": len(grouped) - len(matched),
+        "proteins listed again (first kept)": len(matched) - len(members),
     }

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +70,14 @@ def mismatch(what: str, **sides: Iterable[str]) -> InputError:
         for side, names in sides.items()
     )
     return InputError(f"{what}. Use the same kind of identifier in both. Examples from {examples}")
+
+
+def require_networks(names: Iterable[str], species: Collection[str], place: object) -> None:
+    """Refuse the name of a species that has no network."""
+    if unknown := sorted(set(names) - set(species)):
+        raise InputError(
+            f"{place}: there is no network for {unknown[0]!r}, only for {', '.join(species)}"
+        )
 
 
 def _index(entries: Iterable[tuple[str, int]]) -> dict[str, int]:

@@ -1,31 +1,24 @@
 """One species' interactions, from an edge list, SIF, STRING, BioGRID or PSI-MITAB."""
 
-import os
-import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genesieve.alignment.inputs.identifiers import spellings
-from genesieve.alignment.inputs.sources import Source, distinct, load_table
+from genesieve.alignment.inputs.edge_lists import endpoint_columns, load_edge_list
+from genesieve.alignment.inputs.sources import Source, distinct
 from genesieve.errors import InputError
-from genesieve.tables import Table, is_number
+from genesieve.tables import Table
 
 # One organism's file has that organism in every row; far fewer means several organisms.
 ONE_ORGANISM = 2 / 3
 # BioGRID and PSI-MITAB have at least this many columns, and cannot be read safely without names.
 DATABASE_COLUMNS = 15
 
-_ENDPOINT = re.compile(
-    r"#?\s*(?:(?:protein|prot|gene|node|vertex|interactor|partner|uniprot|symbol|orf)[\w .()-]*"
-    r"|(?:id|name)[\W_]*[ab12]|.*interactor.*|source|target|from|to|bait|prey|[abuvxy01]|[pvx][12])",
-    re.IGNORECASE,
-)
-_SAMPLE_ROWS = 2000
 _BIOGRID_IDENTIFIERS = (
     ("Official Symbol",),
     ("SWISS-PROT Accessions", "TREMBL Accessions"),
@@ -35,7 +28,18 @@ _BIOGRID_IDENTIFIERS = (
     ("BioGRID ID",),
 )
 _TAXON_COLUMNS = ("Organism ID Interactor", "Organism Interactor", "Taxid interactor")
-_NO_NAME = ("", "-")
+_TYPE_COLUMNS = (
+    "Experimental System Type",
+    "Experimental System",
+    "Interaction type(s)",
+    "Interaction type s",  # as R saves it
+    "Interaction types",
+    "Interaction type",
+)
+# The words of BioGRID's genetic systems, and of their PSI-MI terms.
+_GENETIC = "genetic|synthetic|dosage|phenotypic"
+# NA and nan are not among these: both are genes of the fly.
+_NO_NAME = ("", "-", ".", "N/A", "#N/A")
 
 
 @dataclass(frozen=True)
@@ -57,15 +61,19 @@ def read_network(
             BioGRID's kinds of identifier, and tell a first edge from a header.
         min_confidence: The least STRING `combined_score`, from 0 to 1.
     """
-    table = _load(source, f"the {species} network", known)
+    is_graph = hasattr(source, "is_multigraph")  # NetworkX, which is slow to import
+    graph: Any = source
+    table = load_edge_list(graph.edges() if is_graph else source, f"the {species} network", known)
     if not table.has_header and len(table.columns) >= DATABASE_COLUMNS:
         raise InputError(f"{table.path}: {len(table.columns)} columns but no header; put it back")
     counts: dict[str, object] = {"rows": len(table)}
+    if is_graph:
+        counts["nodes without an edge (ignored)"] = sum(not edges for _, edges in graph.degree)
     if table.find("Experimental System Type") is not None:
         kind, ends = _biogrid_endpoints(table, known)
         counts["identifiers"] = kind
     else:
-        ends = [table.cells(column) for column in _endpoint_columns(table, known)]
+        ends = [table.cells(column) for column in endpoint_columns(table, known)]
     names, codes = distinct(pa.chunked_array([*ends[0].chunks, *ends[1].chunks]))
     pairs = codes.reshape(2, -1).T
 
@@ -92,73 +100,12 @@ def read_network(
     return Network(names[used], edges, counts)
 
 
-def _load(source: Source, label: str, known: set[str]) -> Table:
-    def names_columns(cells: list[str]) -> bool:
-        words = sum(bool(_ENDPOINT.fullmatch(cell)) and cell not in known for cell in cells)
-        return words >= 2
-
-    table = load_table(getattr(source, "edges", source), label, header=names_columns)
-    if len(table.columns) < 2:
-        raise InputError(f"{table.path}: an edge list needs two columns, but there is one")
-    is_file = isinstance(source, str | os.PathLike)
-    if is_file and table.has_header != _starts_with_header(table, known):
-        return load_table(source, label, header=not table.has_header)
-    return table
-
-
-def _starts_with_header(table: Table, known: set[str]) -> bool:
-    """A second look, with all rows in view: a header's words are no proteins, nor like any."""
-    columns = [table.cells(column) for column in _endpoint_columns(table, known)]
-    if table.has_header:
-        first = [table.names[column] for column in _endpoint_columns(table, known)]
-    else:
-        first, columns = [cells[0].as_py() for cells in columns], [cells[1:] for cells in columns]
-    below = pc.unique(pa.chunked_array([*columns[0].chunks, *columns[1].chunks], pa.string()))
-    proteins = set(below.to_pylist())
-    if not proteins or any(name in proteins or _is_known(name, known) for name in first):
-        return False
-    if table.has_header:
-        return True
-    names_a_score = any(
-        is_number(cells[1].as_py().strip()) and cells[0].as_py().strip().isidentifier()
-        for cells in table.columns[2:]
-    )
-    return names_a_score or set(map(_shape, first)).isdisjoint(map(_shape, proteins))
-
-
-def _shape(name: str) -> str:
-    """P04637 and Q9Y6K9 are "A9" and "A9A9A9"; Bait_ORF is "Aa_A"."""
-    return re.sub("[0-9]+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", name)))
-
-
-def _endpoint_columns(table: Table, known: set[str]) -> tuple[int, int]:
-    if table.has_header:
-        # The two ends have twin names, such as "Gene A" and "Gene B", or well-known ones.
-        for first, second in (("source", "target"), ("from", "to"), ("bait", "prey")):
-            if None not in (table.find(first), table.find(second)):
-                return table.position(first), table.position(second)
-        stems = [re.sub(r"(?i)[ab12](?![a-z\d])", "*", name.strip("# ")) for name in table.names]
-        for column, stem in enumerate(stems):
-            if _ENDPOINT.fullmatch(table.names[column]) and stem in stems[column + 1 :]:
-                return column, stems.index(stem, column + 1)
-    # SIF has a relation between the two ends, and other lists a row number before them.
-    with_proteins = [
-        column
-        for column in range(min(len(table.columns), 3))
-        if any(_is_known(name, known) for name in table.cells(column)[:_SAMPLE_ROWS].to_pylist())
-    ]
-    return (with_proteins[0], with_proteins[1]) if len(with_proteins) == 2 else (0, 1)
-
-
-def _is_known(name: str, known: set[str]) -> bool:
-    return not known.isdisjoint(spellings(name))
-
-
 def _unwanted_rows(table: Table, min_confidence: float) -> dict[str, np.ndarray]:
     unwanted = {}
-    if table.find("Experimental System Type") is not None:
-        kinds = pc.utf8_lower(table.cells("Experimental System Type"))
-        unwanted["genetic interactions"] = pc.equal(kinds, "genetic").to_numpy()
+    if table.find(*_TYPE_COLUMNS) is not None:
+        kinds, rows = distinct(table.cells(*_TYPE_COLUMNS))
+        genetic = pd.Series(kinds).str.contains(_GENETIC, case=False)
+        unwanted["genetic interactions"] = genetic.to_numpy()[rows]
     if table.find("Negative") is not None:
         unwanted["negative results"] = pc.equal(
             pc.utf8_lower(table.cells("Negative")), "true"

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from genesieve.alignment.inputs.groups import read_alignment, read_truth
+from genesieve.alignment.inputs.identifiers import require_networks
 from genesieve.alignment.inputs.ontology import ASPECTS, read_annotations
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References, Terms
@@ -33,6 +34,8 @@ def read_references(
         truth: For any of the species, a table of protein and true group.
         compare: The alignment files of other programs, by name.
     """
+    require_networks(annotations or (), problem.species, "annotations")
+    require_networks(truth or (), problem.species, "truth")
     terms, true_groups, peers = {}, None, {}
     counts: dict[str, object] = {}
     if annotations:

@@ -80,7 +80,8 @@ def weigh(score: str, values: np.ndarray, bits: np.ndarray) -> np.ndarray:
 
 
 def _names_columns(cells: list[str]) -> bool:
-    numbered = [cell for cell in cells if cell] == ["0", "1", "2"]  # as pandas names columns
+    names = [cell for cell in cells if cell]
+    numbered = names == list(map(str, range(len(names))))  # as pandas names columns
     return numbered or not any(
         is_number(cell) or cell.lower() in MISSING - {""} for cell in cells[2:]
     )

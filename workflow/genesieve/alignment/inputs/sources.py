@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from genesieve.errors import InputError
 from genesieve.tables import EmptyTableError, Table, read_table
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
@@ -21,6 +22,8 @@ def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]
     """
     if isinstance(source, str | os.PathLike):
         table = read_table(source, header=header)
+    elif not isinstance(source, Iterable):
+        raise InputError(f"{label}: give a file, a data frame or a list of rows, not {source!r}")
     else:
         frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(list(source))
         if frame.empty:

@@ -1,14 +1,22 @@
 """Join networks and sequence hits into a problem, counting all that is left out."""
 
+import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genesieve.alignment.inputs.identifiers import AMBIGUOUS, FEW, Directory, mismatch, spellings
+from genesieve.alignment.inputs.identifiers import (
+    AMBIGUOUS,
+    FEW,
+    Directory,
+    mismatch,
+    require_networks,
+    spellings,
+)
 from genesieve.alignment.inputs.networks import read_network
 from genesieve.alignment.inputs.similarity import HitTable, choose_score, read_hits, weigh
 from genesieve.alignment.inputs.sources import Source
@@ -20,6 +28,8 @@ MAX_PROTEINS = 1_000_000
 MAX_HITS = 100_000_000
 # Fewer identifiers than this may all miss a network by chance.
 ENOUGH_TO_JUDGE = 10
+
+logger = logging.getLogger(__name__)
 
 
 def read_problem(
@@ -37,6 +47,8 @@ def read_problem(
         )
     if score not in ("auto", "evalue", "bitscore"):
         raise InputError(f"score must be auto, evalue or bitscore, not {score!r}")
+    if not (0 <= max_evalue <= 1 and 0 <= min_confidence <= 1):
+        raise InputError("max_evalue and min_confidence lie between 0 and 1 (STRING's 400 is 0.4)")
     sources = [read_hits(*entry) for entry in _entries(similarity)]
     tables = [table for table in sources if table is not None]
     if not tables:
@@ -59,6 +71,8 @@ def read_problem(
     for name, span in zip(problem.species, problem.spans, strict=True):
         counts |= {f"{name}: {item}": count for item, count in read[name].counts.items()}
         counts[f"{name}: proteins with a hit"] = int(has_hit[span].sum())
+        if not has_hit[span].any():
+            logger.warning("No protein of %s has a usable hit. Is one of its tables missing?", name)
     counts |= {"score": score, "empty similarity tables": len(sources) - len(tables), **hit_counts}
     counts["repeated hits (best kept)"] = len(pairs) - problem.similarity.nnz // 2
     counts["sequence pairs"] = problem.similarity.nnz // 2
@@ -72,6 +86,8 @@ def _entries(similarity: Any) -> Iterator[tuple[Source, str, tuple[str, str] | N
         entries = [{"file": source, "species": pair} for pair, source in similarity.items()]
     elif isinstance(similarity, str | os.PathLike | pd.DataFrame | Mapping):
         entries = [similarity]
+    elif not isinstance(similarity, Iterable):
+        raise InputError(f"similarity must be one or more tables of hits, not {similarity!r}")
     else:
         entries = list(similarity)
         first = entries[0] if entries else None
@@ -131,7 +147,9 @@ class _Roster:
         """Refuse a network that the hits seem to know by other names."""
         for species, (name, proteins) in enumerate(self.proteins.items()):
             named = self.named[self.species_of == species]
-            if named.mean() < FEW and len(self.strangers) > named.sum():
+            # A small network has hits to only a small part of a large one.
+            largest_other = np.delete(np.bincount(self.species_of), species).max()
+            if named.sum() < min(FEW * len(named), FEW * largest_other, len(self.strangers)):
                 raise mismatch(
                     f"only {named.sum()} of the {len(named):,} proteins of {name} are in the "
                     "similarity tables",
@@ -151,11 +169,7 @@ class _Roster:
         return numbers
 
     def _find_in_species(self, table: HitTable, species: tuple[str, str]) -> list[np.ndarray]:
-        if unknown := [name for name in species if name not in self._within]:
-            raise InputError(
-                f"{table.path}: there is no network for {unknown[0]!r}, "
-                f"only for {', '.join(self._within)}"
-            )
+        require_networks(species, self._within, table.path)
         own, other = (
             [self._within[name].find(names) for name, names in zip(order, table.names, strict=True)]
             for order in (species, species[::-1])
