@@ -31,6 +31,9 @@ SAVED_AS = {
     "title with a comma": "Levels, second batch\n" + CLEAN,
     "padded title": "Levels;;\nExported;2024;\n;;\n" + SEMICOLONS,
     "title of three words": "My gene levels\n" + CLEAN.replace("d,", "d,NA").replace(",", " "),
+    "Excel's separator line": "sep=;\n" + SEMICOLONS,
+    "GEO's comments": '!Sample_title,"a,b\n' + CLEAN + "!series_matrix_table_end,,\n",
+    "many comments": "#note\n" * 70 + CLEAN,
     "comments": "# made by a tool\n" + CLEAN.replace("NA,", "# more\nNA,") + "!end",
     "commented header": "#" + CLEAN,
     "spaced commented header": "# " + CLEAN,
@@ -82,11 +85,43 @@ def test_row_names_without_a_heading(saved, content):
         ("a;1,5;2,5\nb;3,5;4,5\n", ["a", "1,5", "2,5"]),
         ("sample one,normal\nsample two,tumour\n", ["sample one", "normal"]),
         ("only\nnames\n", ["only"]),
+        ("f1,i1,,\nf2,i2,1,2\nf3,i3,1,2\n", ["f1", "i1", "", ""]),
+        ("a\tb\t\nc\td\tx\n", ["a", "b", ""]),
+        ("a b\nc d\ne 12\n", ["a", "b"]),
+        ("My edges\na\tb\nc\td\n", ["a", "b"]),
+        ("sp|P1|A sp|P2|B\nsp|P3|C sp|P4|D\n", ["sp|P1|A", "sp|P2|B"]),
+        ("TP53|7157,EGFR|1956\nA|1,B|2\n", ["TP53|7157", "EGFR|1956"]),
     ],
 )
 def test_tables_without_a_header(saved, content, first_row):
     table = read_table(saved(content), header=False)
     assert [table.text(index)[0] for index in range(len(table.names))] == first_row
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("group\tsex\ns1\ta\tm\ns2\tb\tf\n", ",group,sex s1,a,m s2,b,f"),
+        ('"group"\n"s1" "a"\n"s2" "a"\n', ",group s1,a s2,a"),
+        ("id group\ns1 a\ns2 b\ns3 NA\n", "id,group s1,a s2,b s3,NA"),
+        ("id,group,\ns1,a,redo\ns2,b,\n", "id,group, s1,a,redo s2,b,"),
+        ("id\tgroup\ns1\ta\t\ns2\tb\t\n", "id,group s1,a s2,b"),
+        ("id,age,note\ns1,7\ns2,8\ns3,9,redo\n", "id,age,note s1,7, s2,8, s3,9,redo"),
+        ("id,group,note\ns1,a\ns2,b\n", "id,group,note s1,a, s2,b,"),
+        ("Samples, batch 2\nid,group,sex\ns1,a,m\n", "id,group,sex s1,a,m"),
+        ("Project,Liver,,\nid,a,b,c\ns1,w,x,y\n", "id,a,b,c s1,w,x,y"),
+        ("My gene levels\ngene\t1\t2\nx\t3\t4\n", "gene,1,2 x,3,4"),
+        ("# id\tgroup\ns1\ta\ns2\ta\n", "# id,group s1,a s2,a"),
+        ("FID IID y\n1\t1\t2\n2\t2\t3\n", "FID,IID,y 1,1,2 2,2,3"),
+        ("# FID IID y\n1 1 2\n2 2 3\n", "FID,IID,y 1,1,2 2,2,3"),
+        (",,a\nx,p,1\ny,q,2\n", ",,a x,p,1 y,q,2"),
+        ("id,a\n!x,1\n#y,2\n!z,3\n", "id,a !x,1 #y,2 !z,3"),
+    ],
+)
+def test_no_header_or_row_is_taken_for_a_title_or_comment(saved, content, rows):
+    table = read_table(saved(content))
+    body = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    assert " ".join(map(",".join, [table.names, *body])) == rows
 
 
 def test_the_caller_may_decide_about_header_and_separator(saved):
@@ -129,6 +164,9 @@ def test_a_quoted_cell_may_span_lines(saved):
         ("gene;level\na;1.234\nb;12\n", "line 2.*decimal mark or a thousands separator"),
         ("gene\tlevel\na\t1.5\nb\t2,5\n", "line 3.*decimal comma, but others have a point"),
         ("gene,x,level\na,1,2\nb,1,2\nc,1", "line 4: 2 cells, but other rows have 3"),
+        ("level,x,gene\n1,2,a\n1,2,b\n1,2", "line 4: the file ends within this row"),
+        ("gene,x,level\na,1,2\nb,1\nc,1,2\n", "line 3: 2 cells, but other rows have 3"),
+        ("ids\tlevel\n780,5982\t7.123\n12\t8.250\n", "line 2.*decimal mark or a thousands"),
         ('level,gene\n1,a\n2,"b\n3,c\n4,d\n', "after line 2: a quote"),
         (b"PK\x03\x04\x00\x00\x81\x9d", "not a text file"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),

@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice, zip_longest
 
 from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
@@ -13,11 +13,16 @@ from clevercsv.dialect import SimpleDialect
 from genesieve.tables.numbers import MISSING, is_number
 
 WHITESPACE = " "
-# "#FID" may start a header and "#N/A" a row, so a lone "#" is not enough.
-COMMENT = r"^(!|##|#\s|#$)"
+# Always comments. "#FID" may start a header and "#N/A" a row; "!Series_title" is GEO's.
+COMMENT = r"^(##|[#!](\s|$)|![A-Za-z]+_)"
+# A row that starts so is a comment too, if it does not fit the table.
+COMMENT_MARKS = ("#", "!")
+
+HeaderTest = Callable[[list[str]], bool]
 
 _SEPARATORS = ("\t", ";", ",", WHITESPACE, "|")
 _QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]++|"")*+"(?![^\s;,|])')
+_DATABASE_PREFIX = re.compile(r"\b(?:sp|tr|gi|ref|gb|emb)\|[\w.-]+\|")  # sp|P04637|P53_HUMAN
 _HEAD_ROWS = 60
 _SAMPLE_CHARACTERS = 20_000
 
@@ -31,6 +36,7 @@ class Record:
     cells: list[str]
     line: int
     offset: int
+    spaced: bool  # a space follows a separator, as in prose
 
     @property
     def filled(self) -> int:
@@ -41,8 +47,8 @@ class Record:
         return bool(re.match(COMMENT, self.cells[0]))
 
     @property
-    def has_values(self) -> bool:
-        return any(is_number(cell) or cell.lower() in MISSING for cell in self.cells if cell)
+    def has_numbers(self) -> bool:
+        return any(map(is_number, self.cells))
 
 
 def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Record]:
@@ -53,23 +59,26 @@ def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Reco
         nonlocal end
         for match in re.finditer(r".*\n|.+", text):
             end = match.end()
-            yield "\n" if match[0].startswith(("!", "##")) else match[0]
+            yield "\n" if re.match(r"##|![A-Za-z]+_", match[0]) else match[0]
 
     reader = csv.reader(lines(), delimiter=separator, strict=strict)
     line, offset = 1, 0
     for row in reader:
         cells = [cell.strip() for cell in row]
         if any(cells):
-            yield Record(cells, line, offset)
+            yield Record(cells, line, offset, any(cell.startswith(" ") for cell in row[1:]))
         line, offset = reader.line_num + 1, end
 
 
 def find_separator(text: str) -> str:
     """Choose by CleverCSV's consistency measure, among separators that split most rows."""
     lines = (match[0] for match in re.finditer(r"^(?!!|#)[ \t;,|]*[^\s;,|].*", text, re.MULTILINE))
-    sample = "\n".join(islice(lines, _HEAD_ROWS))
+    sample = _DATABASE_PREFIX.sub("x", "\n".join(islice(lines, _HEAD_ROWS)))
     unquoted = _QUOTED_CELL.sub("x", sample)
-    candidates = [mark for mark in _SEPARATORS if _splits_most_rows(unquoted, mark)]
+    splits = {mark: _rows_split_alike(unquoted, mark) for mark in _SEPARATORS}
+    if splits["|"] <= max(splits[","], splits[";"]):  # the bars are within ids, as in TP53|7157
+        del splits["|"]
+    candidates = [mark for mark, rows in splits.items() if rows]
     # Text within a cell has commas, bars and spaces, but hardly ever tabs.
     if len(candidates) <= 1 or candidates[0] == "\t":
         return next(iter(candidates), "\t")
@@ -89,51 +98,105 @@ def collapse_spaces(text: str) -> str:
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
 
 
-def head(text: str, separator: str) -> tuple[list[Record], int]:
+def head(text: str, separator: str, is_header: HeaderTest) -> tuple[list[Record], int]:
     """Return the table's first rows, from below any title, and the width of its body."""
     rows: list[Record] = []
-    last_comment = None
+    comment = None
     for record in records(text, separator):
-        if not record.is_comment:
+        if record.is_comment or (len(record.cells) == 1 and _is_marked(record)):
+            comment = comment if rows else record
+        else:
             rows.append(record)
-        elif not rows:
-            last_comment = record
         if len(rows) == _HEAD_ROWS:
             break
     if not rows:
         return [], 0
-    width = _commonest_width(rows)
-    start = 0
-    while start + 1 < len(rows) and _is_title(rows[start], rows[start + 1 :], width, separator):
-        start += 1
-    # "# gene<TAB>value" just above the values is a header.
-    if last_comment and not start and last_comment.filled == width > 1 and rows[0].has_values:
-        return [last_comment, *rows], width
-    return rows[start:], width
+    width, _ = _commonest_width([row for row in rows if not _is_marked(row)] or rows)
+    above = comment
+    while len(rows) > 1 and _is_title(rows[0], rows[1:], width, separator, is_header):
+        above = rows.pop(0)
+    if above and _is_data(rows[0], rows[1:]):
+        names = _names_within(above, width, separator)
+        if names and is_header(names):
+            return [replace(above, cells=names), *rows], width
+    return rows, width
 
 
-def _commonest_width(rows: list[Record]) -> int:
+def numeric_columns(rows: list[Record]) -> list[int]:
+    """Return the positions of the columns that hold numbers, and otherwise only missing values."""
+    columns = zip_longest(*(row.cells for row in rows), fillvalue="")
+    values = ([cell for cell in column if cell.lower() not in MISSING] for column in columns)
+    return [index for index, cells in enumerate(values) if cells and all(map(is_number, cells))]
+
+
+def _commonest_width(rows: list[Record]) -> tuple[int, int]:
     # Reversed, so that a tie goes to the body and not to a title.
-    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
 
 
-def _splits_most_rows(sample: str, separator: str) -> bool:
+def _rows_split_alike(sample: str, separator: str) -> int:
     rows = list(records(collapse_spaces(sample) if separator == WHITESPACE else sample, separator))
-    return bool(rows) and _commonest_width(rows) > 1
+    width, count = _commonest_width(rows) if rows else (0, 0)
+    return count if width > 1 else 0
 
 
-def _is_title(row: Record, below: list[Record], width: int, separator: str) -> bool:
-    following = below[0]
-    fullest = max(
-        other.filled for other in below if len(other.cells) == width or other is following
+def _is_marked(row: Record) -> bool:
+    return row.cells[0].startswith(COMMENT_MARKS)
+
+
+def _is_data(row: Record, below: list[Record]) -> bool:
+    return row.has_numbers or _recurs(row, below)
+
+
+def _recurs(row: Record, below: list[Record]) -> bool:
+    """Whether a word of the row comes again in its column, as groups do and column names do not."""
+    return any(
+        cell and cell == again and not is_number(cell)
+        for other in below
+        for cell, again in zip(row.cells, other.cells, strict=False)
     )
-    if len(row.cells) == width and not row.cells[0] and row.filled >= fullest - 1:
+
+
+def _names_within(row: Record, width: int, separator: str) -> list[str] | None:
+    """Return the column names in what looked like a comment or a title, if they fit."""
+    if row.is_comment and separator != WHITESPACE and row.filled == len(row.cells) == width > 1:
+        return row.cells
+    words = " ".join(row.cells).removeprefix("# ").split()
+    # "FID IID height", typed with spaces above columns with tabs, or behind "# ".
+    if len(words) == width > 1 and words[0].lower().endswith("id"):
+        return words
+    # R's header for one column beside the row names.
+    is_one_name = len(words) == 1 and width == 2 and separator in ("\t", WHITESPACE)
+    return words if is_one_name and not _is_marked(row) else None
+
+
+def _is_title(
+    row: Record, below: list[Record], width: int, separator: str, is_header: HeaderTest
+) -> bool:
+    """Decide with care: a kept title causes an error, but a lost row causes none."""
+    fullest = max(min(other.filled, width) for other in below)
+    length = len(row.cells)
+    if length == width and not row.cells[0] and (row.cells[-1] or row.filled >= fullest - 1):
         return False  # the corner above row names is blank
-    header_follows = not following.has_values and following.filled >= fullest - 1
-    if separator == WHITESPACE and header_follows and any(other.has_values for other in below):
-        return not row.has_values or len(row.cells) != width
-    if len(row.cells) == width:
-        return 2 * row.filled <= fullest or (row.filled < following.filled and header_follows)
-    if row.filled == len(row.cells) == width - 1 > 1:
-        return header_follows  # or else R's header, which leaves out the row names
-    return row.filled != width and (row.filled <= 2 or not row.has_values or header_follows)
+    if row.filled == 1:
+        return fullest > 1
+    sparse = 2 * row.filled <= fullest
+    # A title may have several lines.
+    following, *body = dropwhile(lambda other: sparse and 2 * other.filled <= fullest, below)
+    prose = row.spaced and not following.spaced
+    if (prose and length != width) or (_is_marked(row) and abs(length - width) > 1):
+        return True
+    if separator == WHITESPACE and length > width and not row.has_numbers:
+        return True
+    if not is_header(following.cells) or _recurs(following, body):
+        return False
+    if separator == WHITESPACE and length not in (width - 1, width):
+        return True
+    if prose or separator == WHITESPACE or row.filled < following.filled:
+        names_numbers = any(
+            index < len(following.cells) and following.cells[index].lower() not in MISSING
+            for index in numeric_columns(body)
+        )
+        if not following.has_numbers and (names_numbers or row.has_numbers):
+            return True
+    return sparse and length != width - 1

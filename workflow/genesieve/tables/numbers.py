@@ -54,7 +54,10 @@ def parse_numbers(
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
     if expect_comma or _contains(cells, ","):
-        cells = _with_decimal_point(cells, decimal_marks(cells) or table_marks)
+        # A list of ids such as "780,5982" elsewhere must not turn a column of 7.123 into 7123.
+        unsure = table_marks == {","} and pc.all(_matches(cells, _grouped("."))).as_py()
+        borrowed = set() if unsure and not semicolons else table_marks
+        cells = _with_decimal_point(cells, decimal_marks(cells) or borrowed)
     _refuse(pc.invert(_matches(cells, _PLAIN)), "is not a number")
     return pc.cast(cells, pa.float64())
 

@@ -1,7 +1,8 @@
 """Parse a delimited file into a `Table`."""
 
 import csv
-from collections.abc import Callable, Iterator
+import io
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -22,14 +23,15 @@ class EmptyTableError(InputError):
 def read_table(
     path: FilePath,
     *,
-    header: bool | Callable[[list[str]], bool] = True,
+    header: bool | layout.HeaderTest = True,
     separator: str | None = None,
 ) -> Table:
     """Read a table as people, spreadsheets and R save it.
 
-    Compression, encoding, separator, quotes, blank rows, comments (``# ``, ``##``, ``!``) and a
+    Compression, encoding, separator, quotes, blank rows, comments (``# ``, ``##``, GEO's) and a
     title above the header are all dealt with. A header that leaves out the row names, as R's
-    does, gets ``""`` as its first name.
+    does, gets ``""`` as its first name. Below a header, a row may leave out its last cells if
+    those columns hold text.
 
     Parameters
     ----------
@@ -39,25 +41,26 @@ def read_table(
         For formats that fix it. `WHITESPACE` stands for any run of spaces and tabs.
     """
     text, separator = _load(path, separator)
-    rows, width = layout.head(text, separator)
+    is_header = header if callable(header) else lambda _: header
+    rows, width = layout.head(text, separator, is_header)
     if not rows:
         raise EmptyTableError(f"{path}: the file has no rows")
-    has_header = header(rows[0].cells) if callable(header) else header
-    body = [row for row in rows[has_header:] if not row.is_comment]
-    if not body:
+    has_header = is_header(rows[0].cells)
+    if len(rows) == has_header:
         raise EmptyTableError(f"{path}: the file has a header but no rows")
+    first = rows[has_header]
+    fewest = width
+    if has_header and separator != layout.WHITESPACE:
+        width, fewest = _widths_allowed(rows[0], rows[1:], width)
 
-    first_line = body[0].line
     try:
-        columns = _parse(text[body[0].offset :], separator, width)
-    except pa.ArrowInvalid as error:
-        raise _locate_fault(path, text, separator, first_line, width) or InputError(
-            f"{path}: {error}"
-        ) from None
+        columns = _parse(text[first.offset :], separator, width)
+    except pa.ArrowInvalid:
+        _check_rows(path, text, separator, first.line, width, fewest)
+        columns = _parse_padded(_body(text, separator, first.line, width), width)
     # An unclosed quote swallows the rows below it, which Arrow allows.
-    spans_lines = '"' in text and any(map(_has_line_break, columns))
-    if spans_lines and (fault := _locate_fault(path, text, separator, first_line, width)):
-        raise fault
+    if '"' in text and any(map(_has_line_break, columns)):
+        _check_rows(path, text, separator, first.line, width, fewest)
 
     names = _names(path, rows[0], columns) if has_header else [""] * width
     while len(columns) > 1 and not names[-1] and _is_empty(columns[-1]):
@@ -66,7 +69,7 @@ def read_table(
         del names[0], columns[0]
     if not has_header:
         names = [str(index + 1) for index in range(len(columns))]
-    line_of = partial(_line_of, path, separator, first_line, width)
+    line_of = partial(_line_of, path, separator, first.line, width)
     return Table(str(path), names, columns, has_header, separator, line_of)
 
 
@@ -76,9 +79,20 @@ def _load(path: FilePath, separator: str | None) -> tuple[str, str]:
     return layout.collapse_spaces(text) if separator == layout.WHITESPACE else text, separator
 
 
+def _widths_allowed(
+    header: layout.Record, body: list[layout.Record], commonest: int
+) -> tuple[int, int]:
+    """Return the most and fewest cells of a row. A lost number would shift its neighbours."""
+    numeric = layout.numeric_columns(body)
+    named = len(header.cells)
+    is_met = any(len(row.cells) == named for row in body)
+    width = max(commonest, named) if is_met or not numeric else commonest
+    return width, min(width, max([1, *numeric]) + 1)
+
+
 def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
     def skip_filler(row: pyarrow.csv.InvalidRow) -> str:
-        filler = row.text.startswith(("#", "!")) or not row.text.strip(separator + ' \t"')
+        filler = row.text.startswith(layout.COMMENT_MARKS) or not row.text.strip(separator + ' \t"')
         return "skip" if filler else "error"
 
     names = [str(index) for index in range(width)]
@@ -99,6 +113,12 @@ def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
     if "#" in body or "!" in body:
         dropped = pc.or_(dropped, pc.match_substring_regex(first, layout.COMMENT))
     return (table.filter(pc.invert(dropped)) if pc.any(dropped).as_py() else table).columns
+
+
+def _parse_padded(rows: Iterator[layout.Record], width: int) -> list[pa.ChunkedArray]:
+    padded = io.StringIO()
+    csv.writer(padded).writerows(row.cells + [""] * (width - len(row.cells)) for row in rows)
+    return _parse(padded.getvalue(), ",", width)
 
 
 def _names(path: FilePath, header: layout.Record, columns: list[pa.ChunkedArray]) -> list[str]:
@@ -126,7 +146,7 @@ def _body(
     text: str, separator: str, first_line: int, width: int, *, strict: bool = False
 ) -> Iterator[layout.Record]:
     for record in layout.records(text, separator, strict=strict):
-        remark = record.cells[0].startswith("#") and len(record.cells) != width
+        remark = record.cells[0].startswith(layout.COMMENT_MARKS) and len(record.cells) != width
         if record.line >= first_line and not record.is_comment and not remark:
             yield record
 
@@ -135,18 +155,17 @@ def _line_of(path: FilePath, separator: str, first_line: int, width: int, row: i
     return next(islice(_body(*_load(path, separator), first_line, width), row, None)).line
 
 
-def _locate_fault(
-    path: FilePath, text: str, separator: str, first_line: int, width: int
-) -> InputError | None:
-    line = first_line - 1
+def _check_rows(
+    path: FilePath, text: str, separator: str, first_line: int, width: int, fewest: int
+) -> None:
+    line, found = first_line - 1, width
     try:
         for record in _body(text, separator, first_line, width, strict=True):
-            line = record.line
-            if len(record.cells) != width:
-                found = len(record.cells)
-                return InputError(
-                    f"{path}, line {line}: {found} cells, but other rows have {width}"
-                )
+            line, found = record.line, len(record.cells)
+            if not fewest <= found <= width:
+                raise InputError(f"{path}, line {line}: {found} cells, but other rows have {width}")
     except csv.Error:
-        return InputError(f"{path}, after line {line}: a quote opens and is not closed properly")
-    return None
+        cause = "a quote opens and is not closed properly"
+        raise InputError(f"{path}, after line {line}: {cause}") from None
+    if found < width and not text.endswith("\n"):
+        raise InputError(f"{path}, line {line}: the file ends within this row; is it cut short?")
