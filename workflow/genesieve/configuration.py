@@ -1,8 +1,10 @@
 """Check a configuration against the schemas and fill in its defaults, before any job starts."""
 
 import copy
+import datetime
 import difflib
 import importlib
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +22,9 @@ PUBLISHED_PREFIX = "published_"
 Settings = dict[str, Any]
 
 _STUDY_NAME = re.compile(r"\w([\w .+-]{0,98}\w)?")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
+_WORDS = {"true": (True, "boolean"), "false": (False, "boolean"), "null": (None, "null")}
+_MADE_BY_RULES = ("resources/", "results/")
 
 
 def load_yaml(path: Path) -> Any:
@@ -32,10 +37,11 @@ def plan_of(analysis: str) -> ModuleType:
     return importlib.import_module(f"genesieve.{analysis}.plan")
 
 
-def load_settings(root: Path, given: Mapping[str, Any]) -> Settings:
+def load_settings(root: Path, given: Mapping[str, Any], *, check_files: bool = True) -> Settings:
     """Lay the user's settings over ``root/config.yaml``; add the published studies.
 
     Naming any study replaces all default studies. Each analysis maps study names to settings.
+    Turn ``check_files`` off where another workflow's rules may make the studies' inputs.
     """
     defaults = load_yaml(root / "config.yaml")
     if any(analysis in given for analysis in ANALYSES):
@@ -50,6 +56,8 @@ def load_settings(root: Path, given: Mapping[str, Any]) -> Settings:
         settings[analysis] = {
             name: _complete_study(study, schema, analysis, name) for name, study in studies.items()
         }
+        if check_files:
+            _check_files(analysis, settings[analysis])
     return settings
 
 
@@ -74,6 +82,14 @@ def _complete_study(study: Any, schema: Settings, analysis: str, name: str) -> S
     return study
 
 
+def _check_files(analysis: str, studies: Settings) -> None:
+    for name, study in studies.items():
+        for path in plan_of(analysis).inputs(study):
+            if not (path.startswith(_MADE_BY_RULES) or Path(path).exists()):
+                where = "" if Path(path).is_absolute() else f" in {Path.cwd()}"
+                raise InputError(f"configuration, {analysis}.{name}: no file {path!r}{where}")
+
+
 def _complete(settings: Any, schema: Settings, place: list[str]) -> Settings:
     settings = _with_defaults(settings, schema, schema)
     errors = list(jsonschema.Draft202012Validator(schema).iter_errors(settings))
@@ -90,23 +106,57 @@ def _with_defaults(value: Any, schema: Any, root: Settings) -> Any:
     if not isinstance(schema, dict):
         return value
     if "$ref" in schema:
-        value = _with_defaults(value, root["$defs"][schema["$ref"].split("/")[-1]], root)
+        schema = _referent(schema, root) | schema
+    types = _types(schema, root)
+    if value is None and "null" not in types:  # a key with nothing after it
+        value = copy.deepcopy(schema.get("default"))
+    value = _as_meant(value, types)
     if isinstance(value, list):
         return [_with_defaults(item, schema.get("items"), root) for item in value]
-    if isinstance(value, str) and "number" in schema.get("type", ""):
-        # YAML 1.1 reads 1e-3, with no point, as text.
-        return float(value) if re.fullmatch(r"[-+]?[\d]+\.?\d*[eE][-+]?\d+", value) else value
     if not isinstance(value, Mapping):
         return value
     properties = schema.get("properties", {})
     defaults = {key: rule["default"] for key, rule in properties.items() if "default" in rule}
+    others = schema.get("additionalProperties")
     return {
-        key: _with_defaults(item, properties.get(key, schema.get("additionalProperties")), root)
+        str(key): _with_defaults(item, properties.get(key, others), root)
         for key, item in {**copy.deepcopy(defaults), **value}.items()
     }
 
 
+def _referent(schema: Settings, root: Settings) -> Settings:
+    return root["$defs"][schema["$ref"].split("/")[-1]]
+
+
+def _types(schema: Settings, root: Settings) -> set[str]:
+    if "$ref" in schema:
+        return _types(_referent(schema, root), root)
+    named = schema.get("type", ["null"] if None in schema.get("enum", ()) else [])
+    alternatives = (_types(option, root) for option in schema.get("anyOf", ()))
+    return ({named} if isinstance(named, str) else set(named)).union(*alternatives)
+
+
+def _as_meant(value: Any, types: set[str]) -> Any:
+    """Undo YAML's guesses: 1e-3 is text there, 2024 a number, and all within --config is text."""
+    if isinstance(value, str):
+        meaning, kind = _WORDS.get(value.lower(), (value, ""))
+        if kind in types:
+            return meaning
+        if "string" in types:
+            return os.path.expanduser(value) if "/" in value else value  # noqa: PTH111
+        if types & {"integer", "number"} and _NUMBER.fullmatch(value):
+            value = int(value) if value.isdecimal() else float(value)
+    if isinstance(value, float) and "integer" in types and value.is_integer():
+        return int(value)
+    kinds = {int: {"integer", "number"}, float: {"number"}, datetime.date: set[str]()}
+    if "string" in types and type(value) in kinds and not kinds[type(value)] & types:
+        return str(value)
+    return [value] if "array" in types and not isinstance(value, list | None) else value
+
+
 def _describe(error: Any) -> str:
+    if error.validator == "type" and isinstance(error.instance, bool):
+        return f"{error.message}; put yes, no, on, off, true or false in quotes where it is a name"
     if error.validator != "additionalProperties":
         return str(error.message)
     known = list(error.schema.get("properties", {}))

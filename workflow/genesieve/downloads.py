@@ -12,6 +12,8 @@ from genesieve.errors import InputError
 
 ATTEMPTS = 4
 
+_BAD_PATH = (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError)
+
 
 def download(
     name: str, target: Path, *, url: str, sha256: str, mirror: str | None = None, pause: float = 1
@@ -33,7 +35,7 @@ def download(
     downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16) if remote else _copy
     try:
         retrying(pooch.retrieve, source, sha256, target.name, target.parent, downloader=downloader)
-    except (requests.RequestException, FileNotFoundError, ValueError) as error:
+    except (requests.RequestException, ValueError, *_BAD_PATH) as error:
         raise InputError(
             f"Could not get {name} from {source}: {error}\n"
             f"To supply it by hand, save {url} (sha256 {sha256}) as FOLDER/{name}, "
