@@ -86,7 +86,9 @@ def contest(peer, command, cohort, versions):
 
 
 def scaling(what, function, repeats):
-    one, two = (timed(function, threads, repeats)[0] for threads in (1, 2))
+    # Alternating spreads a shared machine's slow spells over both.
+    rounds = [[timed(function, threads, 1)[0] for threads in (1, 2)] for _ in range(repeats)]
+    one, two = np.min(rounds, axis=0)
     return Measurement(
         f"{what}: 2 threads against 1",
         f"{two:.3g} s",
@@ -100,7 +102,7 @@ def scaling(what, function, repeats):
 def without_peers(cohort):
     covariates = np.random.default_rng(4).normal(size=(cohort.n, 12))
     for family in FAMILIES:
-        yield scaling(f"{cohort.size}, {family}", partial(cohort.fit, family), 7)
+        yield scaling(f"{cohort.size}, {family}", partial(cohort.fit, family), 15)
     for family in FAMILIES:
         seconds, _ = timed(partial(cohort.fit, family, covariates), 2, 3)
         yield Measurement(f"{cohort.size}, {family}, 12 covariates, 2 threads", f"{seconds:.3g} s")
@@ -108,7 +110,7 @@ def without_peers(cohort):
     for family in FAMILIES:
         y = simulate_trait(linked, family=family, seed=2).y
         fit = partial(IHTCV(20, family=family).fit, linked, y)
-        yield scaling(f"20,000 x 100,000 with LD, {family}", fit, 2)
+        yield scaling(f"20,000 x 100,000 with LD, {family}", fit, 4)
     y = simulate_trait(linked, k=1000, seed=2).y
     seconds, _ = timed(partial(IHT(1000).fit, linked, y), 2, 1)
     yield Measurement("20,000 x 100,000 with LD, one fit of k = 1,000", f"{seconds:.3g} s")
@@ -138,7 +140,7 @@ def main():
         method="""
 Samples x SNPs, ten of them causal; 5 folds shared with the peer, k up to 20, and the final fit.
 bigstatsr fits its default lasso path, and abess the same sizes as IHT. Times are wall clock:
-genesieve's best of up to seven, from a memory-mapped .bed file, allele counts included and
+genesieve's best of several, from a memory-mapped .bed file, allele counts included and
 compilation not; the peer's single run, after it has loaded and converted the genotypes.
 
 The peers need environments of their own:

@@ -21,7 +21,7 @@ from genesieve.gwas.inputs import (
 )
 from genesieve.gwas.likelihood import Likelihood, Model
 from genesieve.gwas.search import WorkingSet
-from genesieve.gwas.solver import finish, run_together, search_path
+from genesieve.gwas.solver import Result, Search, finish, run_together, scout, search_path
 from genesieve.gwas.sparsity import Sparsity
 
 
@@ -104,15 +104,23 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
         sizes = sorted({*path, *spaced_sizes(sparsity.k, dense_to=20, ratio=1.5)})
         wanted = [sizes.index(k) for k in path]
         constraints = [sparsity.capped(k) for k in sizes]
-        searches = [search_path(working, constraints, wanted) for working in workings]
-        results, self.n_passes_ = run_together(searches, inputs.source, progress=self.progress)
+        self.n_passes_ = 0
+        nulls = self._run("Scouting", [scout(working, sparsity) for working in workings], inputs)
+        starts = zip(workings, nulls, strict=True)
+        searches = [search_path(working, null, constraints, wanted) for working, null in starts]
+        results = self._run("Fitting", searches, inputs)
         return workings, [[models[position] for position in wanted] for models in results]
+
+    def _run(self, stage: str, searches: Sequence[Search[Result]], inputs: Inputs) -> list[Result]:
+        label = stage if self.progress else None
+        results, passes = run_together(searches, inputs.source, label=label)
+        self.n_passes_ += passes
+        return results
 
     def _keep(self, inputs: Inputs, working: WorkingSet, model: Model, sparsity: Sparsity) -> None:
         """Finish the chosen model, and store it on the caller's scales."""
         likelihood, source, traits = working.likelihood, inputs.source, working.likelihood.traits
-        (model,), passes = run_together([finish(working, model, sparsity)], source)
-        self.n_passes_ += passes
+        (model,) = self._run("Finishing", [finish(working, model, sparsity)], inputs)
         coef = np.zeros((likelihood.design.n_columns, traits))
         coef.flat[model.features] = model.coef
         first_snp = len(inputs.kept)

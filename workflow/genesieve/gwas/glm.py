@@ -70,7 +70,7 @@ class GlmLikelihood(Likelihood):
     def information(
         self, fit: Fit, features: np.ndarray, others: np.ndarray | None = None
     ) -> np.ndarray:
-        return self.gram.block(features, others) * self._gram_unit(fit)
+        return self.gram.block(features, others, self._gram_unit(fit))
 
     def information_diagonal(self, fit: Fit) -> np.ndarray:
         return self.gram.diagonal * self._gram_unit(fit)

@@ -24,12 +24,14 @@ class Gram:
         self.diagonal = np.concatenate([self.diagonal, design.squares(added, self.weights)])
         self._slots: np.ndarray = np.hstack([self._slots, np.full((2, len(added)), -1)])
 
-    def block(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
-        """The given rows, whole or in the given columns."""
+    def block(
+        self, rows: np.ndarray, columns: np.ndarray | None = None, unit: float = 1.0
+    ) -> np.ndarray:
+        """The given rows, whole or in the given columns, times ``unit``."""
         if columns is None:
             columns = np.arange(len(self.diagonal))
         block = np.empty((len(rows), len(columns)))
-        while not _look_up(self._entries, self._slots, rows, columns, block):
+        while not _look_up(self._entries, self._slots, rows, columns, unit, block):
             self._capacity = max(self._capacity, 3 * block.size)
             if self._entries.size > self._capacity:
                 self._forget()
@@ -60,7 +62,12 @@ class Gram:
 
 @kernel(nogil=False)  # too brief to be worth handing the interpreter over
 def _look_up(
-    entries: np.ndarray, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray
+    entries: np.ndarray,
+    slots: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    unit: float,
+    out: np.ndarray,
 ) -> bool:
     """Fill ``out`` from the cache, and say whether all of it was there."""
     for j in range(len(columns)):
@@ -71,7 +78,7 @@ def _look_up(
         if row < 0:
             return False
         for j in range(len(columns)):
-            out[i, j] = entries[row, slots[1, columns[j]]]
+            out[i, j] = unit * entries[row, slots[1, columns[j]]]
     return True
 
 

@@ -8,9 +8,9 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
@@ -18,7 +18,7 @@ from genesieve.gwas.packed import intrinsic
 from genesieve.gwas.threads import spans, thread_each
 
 # The block of products that fits in the processor's vector registers.
-LANES, BLOCK_SNPS = (32, 4) if binding.get_host_cpu_features().get("avx512bw") else (16, 3)
+LANES, BLOCK_SNPS = (32, 4) if "+avx512bw" in codegen.get_host_cpu_features() else (16, 3)
 BLOCK_RESIDUALS = BLOCK_SNPS
 # A 32-bit lane adds at most 8 * CHUNK_BYTES / LANES = 384 products, which cannot overflow it.
 CHUNK_BYTES, GENOTYPE_RANGE, RESIDUAL_RANGE = 768, 1024, 5000

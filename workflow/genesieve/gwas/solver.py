@@ -36,9 +36,12 @@ class Probe(NamedTuple):
 
 
 def run_together(
-    searches: Sequence[Search[Result]], source: Snps, *, progress: bool = False
+    searches: Sequence[Search[Result]], source: Snps, *, label: str | None = None
 ) -> tuple[list[Result], int]:
-    """Run the searches side by side. Returns their results and the number of passes."""
+    """Run the searches side by side. Returns their results and the number of passes.
+
+    Progress is shown if there is a ``label``.
+    """
     results: dict[int, Result] = {}
     requests: dict[int, np.ndarray] = {}
 
@@ -51,11 +54,8 @@ def run_together(
 
     thread_each(advance, [(index, None) for index in range(len(searches))])
     passes = 0
-    with tqdm(
-        desc="Passes over the genotypes",
-        bar_format="{desc}: {n} [{elapsed}{postfix}]",
-        disable=not progress,
-    ) as bar:
+    layout = "{desc}: {n} passes over the genotypes [{elapsed}{postfix}]"
+    with tqdm(desc=label, bar_format=layout, disable=label is None) as bar:
         while requests:
             waiting = sorted(requests)
             ends = np.cumsum([len(requests[index]) for index in waiting])
@@ -69,16 +69,36 @@ def run_together(
     return [results[index] for index in range(len(searches))], passes
 
 
+def scout(working: WorkingSet, sparsity: Sparsity) -> Search[Fit]:
+    """Gather the SNPs that matter with a rough fit of the largest model: one column per pass.
+
+    Returns the fit without SNPs.
+    """
+    fit = null = working.null_fit()
+    while sparsity.size > 0:
+        probe = _probe(working, fit)
+        magnitudes = _magnitudes(working, (yield probe.residuals))
+        shortlist = _shortlist(working, magnitudes, sparsity)
+        if len(shortlist) == 0:
+            break
+        working.admit(shortlist)
+        before, fit = fit, working.improve(fit, sparsity, exchange=False)
+        gain = fit.model.loglik - before.model.loglik
+        # Proxies of a few strong SNPs can fill the shortlist and hide the rest.
+        crowded = len(probe.effects) == 0 or magnitudes[shortlist].min() > probe.effects.min()
+        settled = not crowded and gain < SETTLED * working.likelihood.n_training
+        if settled or gain == 0 or working.admitted.all():
+            break
+    return null
+
+
 def search_path(
-    working: WorkingSet, path: Sequence[Sparsity], checked: Sequence[int]
+    working: WorkingSet, null: Fit, path: Sequence[Sparsity], checked: Sequence[int]
 ) -> Search[list[Model]]:
     """A model for each of the nested constraints in ``path``, each grown from the one before.
 
     Those at the positions ``checked`` end as fixed points of IHT on the whole matrix.
     """
-    null = working.null_fit()
-    if path[-1].size > 0:
-        yield from _scout(working, null, path[-1])
     models: list[Model] = []
     stale = set(range(len(path)))
     while stale:
@@ -104,24 +124,6 @@ def finish(working: WorkingSet, model: Model, sparsity: Sparsity) -> Search[Mode
         working.admit(_entrants(working, probe, magnitudes, sparsity))
         fit = working.improve(fit, sparsity)
     return working.likelihood.maximise(fit, tolerance=FINAL_TOLERANCE).model
-
-
-def _scout(working: WorkingSet, fit: Fit, sparsity: Sparsity) -> Search[None]:
-    """Gather the SNPs that matter with a rough fit of the largest model: one column per pass."""
-    while True:
-        probe = _probe(working, fit)
-        magnitudes = _magnitudes(working, (yield probe.residuals))
-        shortlist = _shortlist(working, magnitudes, sparsity)
-        if len(shortlist) == 0:
-            return
-        working.admit(shortlist)
-        before, fit = fit, working.improve(fit, sparsity, exchange=False)
-        gain = fit.model.loglik - before.model.loglik
-        # Proxies of a few strong SNPs can fill the shortlist and hide the rest.
-        crowded = len(probe.effects) == 0 or magnitudes[shortlist].min() > probe.effects.min()
-        settled = not crowded and gain < SETTLED * working.likelihood.n_training
-        if settled or gain == 0 or working.admitted.all():
-            return
 
 
 def _sweep(
