@@ -95,12 +95,13 @@ def test_any_text_on_one_line_comes_back(tmp_path_factory, texts):
     assert list(read.texts) == [(str(n), f"{text}\n") for n, text in enumerate(texts)]
 
 
-def test_missing_texts_are_filled_and_everything_left_out_is_counted(tmp_path):
+def test_missing_texts_are_filled_and_everything_left_out_is_counted(tmp_path, caplog):
     lines = TEXT.splitlines()
     text = "\n".join([lines[0], "007||null", "1e5||", *lines[4:], "x||Spare.", "y||Unlabelled."])
     rows, counts = load(tmp_path, variants=VARIANTS + "y,CBL,A1T,\n", text=text)
     assert list(rows["text"][:4]) == ["NA A100T", "CBL A101T", "NA A102T", TEXTS[3]]
     assert counts["rows without text, filled"] == 3
+    assert "3 of 12 rows have no text" in caplog.text
     assert counts["rows left out: no class"] == 1
     assert counts["texts left out: no usable row"] == 2
     assert list(explore(rows)["missing_texts"]["id"]) == IDS[:3]
@@ -127,6 +128,7 @@ def test_rare_classes_are_kept_and_marked(tmp_path):
         ({"variants": ROWS.drop(columns="ID").to_csv(index=False)}, "no column 'id'"),
         ({"variants": VARIANTS + "007,CBL,A1T,1\n"}, "line 14: the ID '007' is also"),
         ({"variants": VARIANTS + "x,,A1T,1\n"}, "line 14, column 'Gene': is empty"),
+        ({"variants": VARIANTS + "x,G,A1T,Gain\ny,G,A1T,gain\n"}, "differ only in letter case"),
         ({"text": TEXT + "007||Again.\n"}, "'007' has two texts"),
         ({"text": TEXT + "a second paragraph\n"}, "line 14: does not start with an ID"),
         ({"text": TEXT[: len(TEXT) // 2]}, "lacks 6 of the variants' 12 IDs"),

@@ -82,6 +82,9 @@ def keep_labelled(papers: Papers, path: str) -> Papers:
         raise InputError(f"{path}: every row has the class {classes[0]!r}; two classes are needed")
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{path}: {len(classes)} different classes; the limit is {MAX_CLASSES}")
+    folded = pd.Index(classes).str.casefold()
+    if alike := list(classes[folded.duplicated(keep=False)]):
+        raise InputError(f"{path}: the classes {alike} differ only in letter case")
     left_out = papers.left_out | {"no class": len(papers.rows) - len(rows)}
     return replace(papers, rows=rows, left_out=left_out)
 

@@ -1,6 +1,7 @@
 """Stream papers into a corpus, keeping one copy of each text and filling in missing ones."""
 
 import hashlib
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ SHARD_DOCUMENTS = 1000
 MAX_TEXT_BYTES = 50 * 2**20
 # Kaggle marks a missing text as "null". Many IDs with no line at all mean the wrong file.
 MAX_ABSENT_SHARE = 0.2
+
+logger = logging.getLogger(__name__)
 
 
 def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, int]]:
@@ -48,6 +51,8 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
     fillers = (rows["gene"] + " " + rows["variation"])[rows["filled"]]
     rows.loc[rows["filled"], "document"] = [writer.add(text.encode()) for text in fillers]
     writer.flush()
+    if len(fillers) > MAX_ABSENT_SHARE * len(rows):
+        logger.warning("%s: %d of %d rows have no text", papers.source, len(fillers), len(rows))
 
     rows["document"] = rows["document"].astype(int)
     rows["group"] = rows.get("group", rows["document"]).factorize()[0]
