@@ -23,6 +23,7 @@ HeaderTest = Callable[[list[str]], bool]
 _SEPARATORS = ("\t", ";", ",", WHITESPACE, "|")
 _QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]++|"")*+"(?![^\s;,|])')
 _DATABASE_PREFIX = re.compile(r"\b(?:sp|tr|gi|ref|gb|emb)\|[\w.-]+\|")  # sp|P04637|P53_HUMAN
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d{4}")
 _HEAD_ROWS = 60
 _SAMPLE_CHARACTERS = 20_000
 
@@ -144,6 +145,10 @@ def _is_marked(row: Record) -> bool:
     return row.cells[0].startswith(COMMENT_MARKS)
 
 
+def _has_date(row: Record) -> bool:
+    return any(map(_DATE.fullmatch, row.cells))
+
+
 def _is_data(row: Record, below: list[Record]) -> bool:
     return row.has_numbers or _recurs(row, below)
 
@@ -180,6 +185,8 @@ def _is_title(
         return False  # the corner above row names is blank
     if row.filled == 1:
         return fullest > 1
+    if 2 * length < fullest or (row.filled == 2 and _has_date(row) and not _has_date(below[-1])):
+        return True
     sparse = 2 * row.filled <= fullest
     # A title may have several lines.
     following, *body = dropwhile(lambda other: sparse and 2 * other.filled <= fullest, below)
