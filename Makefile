@@ -37,6 +37,12 @@ benchmark: setup
 lock: setup
 	.venv/bin/python envs/lock.py
 
+# Needs Graphviz. Leaves out the two rules that everything leads to, and edges that others imply.
+docs/images/rules.svg: Snakefile $(wildcard workflow/rules/*.smk) | setup
+	.venv/bin/snakemake --rulegraph \
+	    | gvpr -c 'N {color = "#0072B2"} N [label == "all" || label == "record_study"] {delete(root, $$)}' \
+	    | tred | dot -Grankdir=LR -Gnodesep=0.12 -Granksep=0.3 -Tsvg -o $@
+
 setup: .venv/installed
 
 # Snakemake cannot run scripts from an environment whose path has a space, so in such a folder

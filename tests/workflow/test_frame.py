@@ -89,6 +89,16 @@ def test_a_misspelt_key_is_one_line_on_the_terminal(run_workflow, tmp_path):
     assert "Traceback" not in result.stdout
 
 
+def test_a_missing_input_is_named_unless_the_study_has_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    given = {"expression": {"mine": {"matrix": "moved.csv", "samples": "samples.csv"}}}
+    with pytest.raises(InputError, match=r"no file 'moved\.csv'"):
+        load_settings(ROOT, given)
+    (tmp_path / "results/expression/mine").mkdir(parents=True)
+    (tmp_path / "results/expression/mine/summary.tsv").touch()
+    assert "mine" in load_settings(ROOT, given)["expression"]
+
+
 def test_a_users_studies_replace_the_default_ones(run_workflow, tmp_path):
     output = run_workflow(tmp_path, {"expression": {"my study": COLON}}, "--dry-run").stdout
     assert {tuple(log.split("/")[1:3]) for _, log in jobs_in(output)} == {
@@ -129,7 +139,7 @@ def test_another_workflow_imports_this_one(tmp_path):
         f"""
 module genesieve:
     snakefile: {str(ROOT / "Snakefile")!r}
-    config: {{"expression": {{"tissue": {COLON}}}}}
+    config: {{"expression": {{"tissue": {COLON}, "later": {{"matrix": "a", "samples": "b"}}}}}}
 
 use rule * from genesieve as genesieve_*
 

@@ -84,6 +84,8 @@ def _complete_study(study: Any, schema: Settings, analysis: str, name: str) -> S
 
 def _check_files(analysis: str, studies: Settings) -> None:
     for name, study in studies.items():
+        if Path("results", analysis, name, "summary.tsv").exists():
+            continue  # its figures can be redrawn without its inputs
         for path in plan_of(analysis).inputs(study):
             if not (path.startswith(_MADE_BY_RULES) or Path(path).exists()):
                 where = "" if Path(path).is_absolute() else f" in {Path.cwd()}"

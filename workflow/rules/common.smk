@@ -18,7 +18,8 @@ from genesieve.errors import InputError
 from genesieve.imports import library_files
 
 try:
-    SETTINGS = load_settings(ROOT, config)
+    is_imported = Path(workflow.main_snakefile).resolve().parent != ROOT
+    SETTINGS = load_settings(ROOT, config, check_files=not is_imported)
 except InputError as error:
     print(f"genesieve: {error}", file=sys.stderr)
     sys.exit(1)

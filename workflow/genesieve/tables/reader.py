@@ -96,9 +96,12 @@ def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
         return "skip" if filler else "error"
 
     names = [str(index) for index in range(width)]
+    # Arrow's threads get no Python object: one that frees it while Python exits aborts the process.
+    content = pa.BufferOutputStream()
+    content.write(body.encode())
     table = pyarrow.csv.read_csv(
-        pa.py_buffer(body.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=2**25),
+        content.getvalue(),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=2**25, use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values='"' in body, invalid_row_handler=skip_filler
         ),
