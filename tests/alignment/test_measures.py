@@ -6,7 +6,7 @@ from scipy import sparse
 from genesieve.alignment import read_problem, score_alignments
 from genesieve.alignment.claims import judge_claims
 from genesieve.alignment.measures import conservation, consistency, correctness, coverage
-from genesieve.alignment.references import Terms
+from genesieve.alignment.references import References, Terms
 from genesieve.alignment.transfer import hidden_precision, transfer_annotations
 
 
@@ -87,6 +87,16 @@ def test_transfer_never_sees_the_hidden_proteins_own_terms(triangle):
         ["c1", "x", "X", 2],
     ]
     assert tests[["donors", "hidden_terms"]].to_numpy().tolist() == [[1, 3]]
+
+
+@pytest.mark.parametrize(("labelled", "judged"), [(["a1", "a3"], False), (["a1", "b1"], True)])
+def test_labels_in_one_species_judge_no_alignment(triangle, labelled, judged):
+    problem, labels = triangle
+    truth = np.isin(problem.proteins, labelled) - 1
+    rows = pd.DataFrame({"protein": np.flatnonzero(truth == 0), "term": "x", "name": ""})
+    references = References({"BP": Terms.from_rows(rows, problem.size)}, truth, {})
+    metrics = score_alignments(problem, {"x": labels}, references)
+    assert ("bp_consistent" in metrics, "correct_nodes" in metrics) == (judged, judged)
 
 
 @pytest.mark.parametrize(("fuse", "verdict"), [(200, "reproduced"), (101, "not reproduced")])

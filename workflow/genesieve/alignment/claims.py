@@ -85,7 +85,7 @@ def _neighbours(tables: Tables) -> Finding:
 
 
 def _new_pairs_agree(tables: Tables) -> Finding:
-    curves = _table(tables, "association_agreement", "fuse and annotations")
+    curves = _table(tables, "association_agreement", "fuse and annotations of two species")
     shares = curves.pivot(
         index=["aspect", "associations"], columns="pairs", values="share_agreeing"
     )
@@ -113,7 +113,8 @@ def _covers(tables: Tables) -> Finding:
 
 
 def _is_consistent(tables: Tables) -> Finding:
-    count = _by_method(tables, "bp_consistent", "fuse, another method and BP annotations", "fuse")
+    needs = "fuse, another method and BP annotations of two species"
+    count = _by_method(tables, "bp_consistent", needs, "fuse")
     holds = bool((count["fuse"] > count.drop("fuse")).all())
     return f"BP-consistent clusters: {_listing(count)}", holds, "holds if above all other methods"
 

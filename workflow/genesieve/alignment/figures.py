@@ -53,7 +53,9 @@ def plot_quality(metrics: pd.DataFrame, study: str) -> Figure:
         ):
             bars = axes.barh(metrics["method"], metrics[column], color=colours)
             axes.bar_label(bars, fmt=style, padding=3)
-            axes.set(xlabel=label, xticks=[], xmargin=0.15)
+            axes.set_title(label, loc="left", fontsize="medium", fontweight="normal")
+            axes.set(xticks=[], xmargin=0.15)
+            axes.set_xlim(left=0)
             axes.spines["bottom"].set_visible(False)
     grid[0, 0].invert_yaxis()
     figure.suptitle(f"{study}: quality of the alignments")

@@ -39,13 +39,15 @@ def measure(problem: Problem, labels: np.ndarray, references: References) -> dic
         **conservation(problem, labels),
     }
     for aspect, terms in references.terms.items():
+        if not _in_two_species(problem, np.diff(terms.matrix.indptr) > 0):
+            continue
         found = consistency(labels, terms.matrix)
         found["complete_consistent"] = consistency(
             np.where(complete[labels], labels, -1), terms.matrix
         )["consistent"]
         found["transfer_precision"] = hidden_precision(labels, terms.matrix)
         row |= {f"{aspect.lower()}_{name}": value for name, value in found.items()}
-    if references.truth is not None:
+    if references.truth is not None and _in_two_species(problem, references.truth >= 0):
         row |= correctness(labels, references.truth)
     return row
 
@@ -123,6 +125,11 @@ def conservation(problem: Problem, labels: np.ndarray) -> dict[str, float]:
         "conserved_edges": int(conserved.sum()),
         "ciq": _share(np.sum(conserved * interacting / in_both), tallies.sum()),
     }
+
+
+def _in_two_species(problem: Problem, labelled: np.ndarray) -> bool:
+    """With labels in one species only, every one-to-one alignment would score zero."""
+    return len(np.unique(problem.species_of[labelled])) >= 2
 
 
 def _without_singletons(labels: np.ndarray) -> np.ndarray:
