@@ -54,7 +54,7 @@ def run_together(
 
     thread_each(advance, [(index, None) for index in range(len(searches))])
     passes = 0
-    layout = "{desc}: {n} passes over the genotypes [{elapsed}{postfix}]"
+    layout = "{desc}, passes over the genotypes: {n} [{elapsed}{postfix}]"
     with tqdm(desc=label, bar_format=layout, disable=label is None) as bar:
         while requests:
             waiting = sorted(requests)
