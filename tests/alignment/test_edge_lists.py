@@ -86,3 +86,7 @@ def test_a_graphs_lone_nodes_are_counted():
     graph.add_node(9)
     edges, counts = read(graph)
     assert (edges, counts["nodes without an edge (ignored)"]) == (expected(), 1)
+
+
+def test_a_gene_called_nan_costs_no_rows_above_it(save):
+    assert read(save("", "P{a} P{b}", "P1 nan"))[0] == sorted([*expected("P{}"), ("P1", "nan")])

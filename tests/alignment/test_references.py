@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from genesieve.alignment import read_problem, read_references
@@ -165,3 +167,21 @@ def test_each_truth_file_must_match_its_network(pair, tmp_path):
         read_references(pair, truth={"a": tmp_path / "a", "b": tmp_path / "b"})
     with pytest.raises(InputError, match="truth: there is no network for 'c'"):
         read_references(pair, truth={"c": tmp_path / "a"})
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("annotations", "!gaf-version: 2.2\n" + line("a1", "GO:1") + line("a2", "GO:1")),
+        ("truth", 'True families\n\n"Protein "; FAMILY\n"a1";007\n"a2";007\n'),
+        ("compare", 'My alignment\n\n"Cluster "; PROTEIN\n1;"a1"\n1;"a2"\n'),
+    ],
+    ids=["annotations", "truth", "compare"],
+)
+def test_references_saved_on_windows_and_compressed(pair, tmp_path, key, text):
+    content = gzip.compress(text.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    (tmp_path / "file.gz").write_bytes(content)
+    _, counts = read_references(pair, **{key: {"a": tmp_path / "file.gz"}})
+    assert [count for item, count in counts.items() if "proteins" in item and count] == [2]
+    assert not any(count for item, count in counts.items() if "ignored" in item)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
