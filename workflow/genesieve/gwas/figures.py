@@ -1,6 +1,7 @@
 """Figures of a GWAS study, drawn from its saved tables."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -145,6 +146,11 @@ def _lay_out_genome(axes: Axes, snps: pd.DataFrame) -> tuple[NDArray[np.float64]
     placed = (position > 0).to_numpy()
     labels = sorted(snps["chrom"][placed].unique(), key=natural_order)
     block = np.where(placed, pd.Index(labels).get_indexer(snps["chrom"]), len(labels))
+    if has_map and placed.all() and len(labels) == 1:
+        axes.set_xlabel(f"position on chromosome {labels[0].removeprefix('chr')} (Mb)")
+        axes.ticklabel_format(axis="x", useOffset=False)
+        axes.set_xmargin(0.01)
+        return position.to_numpy(float) / 1e6, block
     ends = position[placed].groupby(block[placed]).agg(["min", "max"])
     lengths = (ends["max"] - ends["min"] + 1).to_numpy(float)
     within = position.to_numpy(float) - np.append(ends["min"], 0)[block]
@@ -176,9 +182,9 @@ def _scatter_thinned(
 
 
 def _mark(axes: Axes, x: NDArray[np.float64], y: NDArray[np.float64], label: str | None) -> None:
-    axes.plot(
-        x, y, "D", color=VERMILION, mec="white", mew=0.5, label=label, clip_on=False, zorder=3
-    )
+    style: dict[str, Any] = {"color": VERMILION, "mec": "white", "mew": 0.5, "zorder": 3}
+    # An unclipped line without points would count as lying in the figure's corner.
+    axes.plot(x, y, "D", label=label, clip_on=False, in_layout=False, **style)
 
 
 def _name_strongest(
