@@ -117,9 +117,19 @@ def test_tiny_p_values_do_not_underflow():
 
 def test_bad_input_is_refused():
     genotypes, y = Genotypes.from_dosages(random_dosages(50, 3, seed=0)), np.arange(50) % 2.0
-    with pytest.raises(InputError, match="50 rows"):
+    with pytest.raises(InputError, match="49 rows for 50 samples"):
         marginal_tests(genotypes, y[1:])
-    with pytest.raises(InputError, match="finite"):
+    with pytest.raises(InputError, match="must be numbers"):
+        marginal_tests(genotypes, y, ["north", "south"] * 25)
+    with pytest.raises(InputError, match="same in all samples"):
+        marginal_tests(genotypes, np.ones(50))
+    with pytest.raises(InputError, match="row 1 holds a missing"):
         marginal_tests(genotypes, y, np.full(50, np.nan))
     with pytest.raises(InputError, match="separate cases"):
         marginal_tests(genotypes, y, y, family="bernoulli")
+
+
+def test_a_plain_array_of_calls_is_tested_too():
+    dosages, y = random_dosages(50, 3, seed=0), np.random.default_rng(1).normal(size=50)
+    slopes = [np.polyfit(snp, y, 1)[0] for snp in dosages.T]
+    np.testing.assert_allclose(marginal_tests(dosages, y)["beta"], slopes, rtol=1e-4)

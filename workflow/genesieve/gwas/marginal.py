@@ -10,6 +10,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.covariates import orthonormal_basis
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.inputs import as_genotypes, covariate_matrix, finite_rows
 from genesieve.gwas.marginal_glm import glm_effects
 from genesieve.gwas.marginal_linear import linear_effects
 
@@ -17,7 +18,7 @@ MEDIAN_CHI_SQUARE = special.chdtri(1, 0.5)
 
 
 def marginal_tests(
-    genotypes: Genotypes,
+    genotypes: Genotypes | ArrayLike,
     y: ArrayLike,
     covariates: ArrayLike | None = None,
     *,
@@ -37,17 +38,15 @@ def marginal_tests(
     Returns `n`, `beta` (per copy of the counted allele), `se`, `p`, `neg_log10_p` (which does not
     underflow) and `firth`. A SNP that the covariates explain has NaN.
     """
-    y = np.asarray(y, np.float64)
-    covariates = np.empty((len(y), 0)) if covariates is None else np.asarray(covariates, np.float64)
-    if y.shape != (genotypes.n_samples,) or len(covariates) != len(y):
-        raise InputError(
-            f"The trait and covariates need {genotypes.n_samples} rows, one per sample"
-        )
-    if not (np.isfinite(y).all() and np.isfinite(covariates).all()):
-        raise InputError("The trait and covariates must be finite; leave incomplete samples out")
+    genotypes = as_genotypes(genotypes)
+    if not isinstance(genotypes, Genotypes):
+        genotypes = Genotypes.from_dosages(genotypes)
+    y = finite_rows(y, "The trait", genotypes.n_samples, "samples")
+    if y.ndim != 1 or not np.ptp(y):
+        raise InputError("The trait must be one column, and not the same in all samples.")
     model = Family.named(family, link)
     model.check(y)
-    basis, _ = orthonormal_basis(covariates.reshape(len(y), -1))
+    basis, _ = orthonormal_basis(covariate_matrix(covariates, len(y)))
     genotypes = genotypes.recode("additive")
     n_called = genotypes.n_samples - genotypes.counts[:, 3]
 
