@@ -1,7 +1,7 @@
 """Score a new cohort."""
 
-from genesieve.gwas.cohort import open_tables
-from genesieve.gwas.prediction import predict_cohort
+from genesieve.gwas.cohort import Cohort, open_tables
+from genesieve.gwas.prediction import count_training_samples, predict_cohort
 from genesieve.gwas.reading import read_genotypes, reading_counts
 from genesieve.gwas.scores import ScoreModel
 from genesieve.jobs import Job, run
@@ -11,13 +11,15 @@ from genesieve.results import write_summary, write_table
 def main(job: Job) -> None:
     new, training = job.params.new, job.params.cohort
     paths = [new["phenotypes"], new["covariate_file"]]
+    genotypes = read_genotypes(job.input.genotypes)
     predictions, alleles, summary = predict_cohort(
         [ScoreModel.load(path) for path in job.input.models],
-        read_genotypes(job.input.genotypes),
+        genotypes,
         open_tables(job.input.genotypes, paths, training["minus_nine"]),
         {trait["name"]: trait["column"] for trait in training["traits"]},
     )
-    counts = reading_counts(job.input.genotypes)
+    again = count_training_samples(genotypes.samples, Cohort.load(job.input.cohort).samples)
+    counts = {"samples_with_ids_of_training_samples": again, **reading_counts(job.input.genotypes)}
     write_table(predictions, job.output.predictions)
     write_table(alleles, job.output.alleles)
     write_summary(summary | {f"new_{item}": n for item, n in counts.items()}, job.output.summary)

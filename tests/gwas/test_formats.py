@@ -253,3 +253,20 @@ def test_converted_folder_of_another_version_is_refused(tmp_path):
     (tmp_path / "converted/manifest.json").write_text(json.dumps({"version": 99}))
     with pytest.raises(InputError, match="format version 99"):
         read_genotypes(tmp_path / "converted")
+
+
+def test_sites_that_pass_and_carry_a_further_flag_are_kept(tmp_path):
+    sites = ["1 1 typed A C . PASS;GENOTYPED . GT 0/1 0/0", "1 2 failed A C . low . GT 0/1 0/0"]
+    genotypes = read_genotypes(write_vcf(tmp_path / "a.vcf", "ab", *sites))
+    assert list(genotypes.snps["snp"]) == ["typed"]
+
+
+def test_sample_file_may_rename_a_bgens_samples_but_not_reorder_them(tmp_path, bed):
+    plink2(tmp_path, "--bfile a --export bgen-1.2 --out b")
+    sample_file = tmp_path / "b.sample"
+    lines = sample_file.read_text().splitlines(keepends=True)
+    sample_file.write_text("".join(lines[:2] + [f"new{line}" for line in lines[2:]]))
+    assert read_genotypes(tmp_path / "b.bgen").samples["fid"][0] == "newf0"
+    sample_file.write_text("".join(lines[:2] + sorted(lines[2:])))
+    with pytest.raises(InputError, match=r"another order.*Sample 3 is 'f10_s10' here"):
+        read_genotypes(tmp_path / "b.bgen")

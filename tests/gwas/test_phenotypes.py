@@ -3,9 +3,13 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.gwas.cohort import Cohort, read_cohort
+from genesieve.gwas.samples import match_rows
+from genesieve.tables import read_table
 from tests.gwas.cohorts import random_dosages, write_bed, write_traits
 
 N = 40
@@ -179,3 +183,39 @@ def test_real_table_in_another_order(shared):
     np.testing.assert_array_equal(cohort.traits["y"], table["PHENO"])
     complete = table[["PHENO", "QCOV2", "CAT_COV"]].notna().all(axis=1)
     np.testing.assert_array_equal(cohort.samples["used"], complete)
+
+
+def test_row_numbers_are_not_taken_for_numeric_ids(read):
+    table = pd.DataFrame({"animal": range(N), "y": HEIGHT})[::-1].reset_index(drop=True)
+    with pytest.raises(InputError, match="no column of sample ids"):
+        read(table.to_csv(), fam={"iid": [str(i) for i in range(N)]})
+    ids = [str(1_000_000 + i) for i in range(N)]
+    by_row_name = pd.DataFrame({"y": HEIGHT}, ids)[::-1].to_csv()
+    np.testing.assert_array_equal(read(by_row_name, fam={"iid": ids}).traits["y"], HEIGHT)
+
+
+def test_covariate_that_leaves_no_samples_is_named(read):
+    with pytest.raises(InputError, match="'sex' is known for 0 of the 40"):
+        read({"y": HEIGHT}, fam={"sex": [0] * N}, covariates=["sex"])
+
+
+ID_PAIRS = st.lists(
+    st.tuples(st.sampled_from(["a", "b", "a_1"]), st.sampled_from(["1", "01", "1_1", "NA"])),
+    min_size=1,
+    unique=True,
+)
+
+
+@given(genotyped=ID_PAIRS, listed=ID_PAIRS)
+def test_rows_are_matched_as_by_a_search(tmp_path_factory, genotyped, listed):
+    listed = list(dict.fromkeys([*listed, genotyped[0]]))
+    path = tmp_path_factory.mktemp("ids") / "ids.tsv"
+    pd.DataFrame(listed, columns=["FID", "IID"]).to_csv(path, sep="\t", index=False)
+    found = match_rows(read_table(path), pd.DataFrame(genotyped, columns=["fid", "iid"]))
+    assert list(found) == [listed.index(ids) if ids in listed else -1 for ids in genotyped]
+
+
+@pytest.mark.parametrize(("sex", "left_out"), [([0, *CASE[1:] + 1], 1), (CASE, 0)])
+def test_zero_is_unknown_sex_only_beside_ones_and_twos(read, sex, left_out):
+    cohort = read({"y": HEIGHT, "SEX": sex}, covariates=["SEX"])
+    assert cohort.summary["samples_left_out_missing_covariate"] == left_out

@@ -167,3 +167,16 @@ def test_model_of_another_version_is_refused(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps({"version": 0}))
     with pytest.raises(InputError, match="format version"):
         ScoreModel.load(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize(("first_code", "at_mean"), [(0, N), (1, 0)])
+def test_sex_of_a_fam_is_used_only_if_training_coded_it_alike(tmp_path, first_code, at_mean):
+    female = np.arange(N) // 2 % 2
+    y = 178 - 13 * female + np.random.default_rng(17).normal(size=N)
+    model = train(
+        tmp_path, draw(18), y, columns={"sex": female + first_code}, covariates=["sex"], k=0
+    )
+    genotypes = new_cohort(tmp_path, draw(19))
+    result = model.predict(genotypes, open_tables(tmp_path / "new.bed", [], "auto"))
+    assert result.predicted["y"].mean() == pytest.approx(y.mean())
+    assert result.summary["new_samples_at_mean_sex"] == at_mean

@@ -265,3 +265,39 @@ def test_claims_follow_the_data():
     assert verdicts(curve, ["a"], ["A"], [-0.98]) == ["reproduced"] * 4
     wrong = verdicts(curve[:2], ["b", "c"], ["G", "G"], [0.3, 0.3])
     assert wrong == ["not testable"] + ["not reproduced"] * 3
+
+
+@pytest.mark.parametrize(("last", "inbred"), [("24", False), ("26", True)])
+def test_autosomes_numbered_like_y_or_mt_are_not_guessed(study, dosages, last, inbred):
+    if inbred:
+        dosages[:] = 2 * (dosages > 1)
+    bim = {"chromosome": ["1"] * (P - 50) + [last] * 50}
+    y = 2 * dosages[:, -1] + NOISE[0]
+    with pytest.raises(InputError, match=f"Chromosome {last} .* Set autosomes"):
+        study(y, bim=bim, k=1)
+    selected = study(y, bim=bim, k=1, autosomes=26).selected
+    assert abs(selected["beta_per_allele"].item()) == pytest.approx(2, abs=0.3)
+
+
+def test_plinks_numbers_for_haploid_y_and_mt_need_no_setting(study, dosages):
+    dosages[:, -4:] = 2 * (dosages[:, 5:9] > 1)
+    dosages[~MALE, -4:-2] = np.nan
+    positions = [*range(1, P - 1), 73, 16_519]
+    bim = {"chromosome": ["1"] * (P - 4) + ["24", "24", "26", "26"], "bp_position": positions}
+    summary = study(NOISE[0], bim=bim, k=1).data.summary
+    assert (summary["snps_on_Y"], summary["snps_on_MT"]) == (2, 2)
+
+
+def test_too_small_a_max_k_draws_a_warning(study, dosages, caplog):
+    y = dosages[:, :3].sum(axis=1) + NOISE[0]
+    study(y, max_k=8)
+    assert "Raise max_k" not in caplog.text
+    study(y, max_k=2)
+    assert "Raise max_k" in caplog.text
+
+
+def test_a_fault_in_the_cohort_to_predict_is_found_before_the_fit(study, tmp_path):
+    table = write_traits(tmp_path / "new.tsv", age=["forty", *range(N - 1)])
+    new = {"genotypes": str(tmp_path / "a.bed"), "phenotypes": str(table), "covariate_file": None}
+    with pytest.raises(InputError, match=r"new\.tsv, line 501, column 'age': 'forty'"):
+        study(NOISE[0], columns={"age": NOISE[1]}, covariates=["age"], predict=new)

@@ -43,6 +43,7 @@ def test_a_users_study_from_files_to_figures(run_workflow, tmp_path, cohort):
     assert summary[f"{HEIGHT}: samples_left_out_no_value"] == "3"
     assert 0.7 < float(summary[f"{HEIGHT}: genomic_inflation"]) < 1.3
     assert float(summary["ill: new_cohort_auc_of_score"]) > 0.75
+    assert summary["new_samples_with_ids_of_training_samples"] == str(N)
     assert len(read_result(folder / "predictions.tsv")) == 2 * N
     assert len(list((folder / "figures").glob("*.png"))) == 5
 

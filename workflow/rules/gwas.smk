@@ -125,6 +125,7 @@ rule select_snps:
     """Fit IHT to one trait, or to all of them jointly."""
     input:
         genotypes=GWAS.mapped,
+        descriptions=GWAS.descriptions,
         cohort=result("gwas", "cohort.parquet"),
         priors=GWAS.priors,
         code=library("gwas", "select_snps"),
@@ -159,6 +160,7 @@ rule associate_snps:
     """Test each SNP alone against one trait."""
     input:
         genotypes=GWAS.mapped,
+        descriptions=GWAS.descriptions,
         cohort=result("gwas", "cohort.parquet"),
         code=library("gwas", "associate_snps"),
     output:
@@ -188,6 +190,7 @@ rule predict_cohort:
         genotypes=lambda wildcards: GWAS.mapped(wildcards, "new"),
         descriptions=lambda wildcards: GWAS.descriptions(wildcards, "new"),
         models=GWAS.of_models("model.json"),
+        cohort=result("gwas", "cohort.parquet"),
         code=library("gwas", "predict_cohort"),
     output:
         predictions=shown("gwas", "predictions.tsv", "predictions"),

@@ -1,16 +1,17 @@
 """Find what is wrong with a study's files before any long job starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from genesieve.errors import InputError
 from genesieve.gwas.annotations import read_groups, read_weights
-from genesieve.gwas.cohort import open_tables, read_cohort
+from genesieve.gwas.cohort import Cohort, open_tables, read_cohort
 from genesieve.gwas.families import Family
 from genesieve.gwas.files import Paths, format_of, genotype_files
 from genesieve.gwas.formats import plink
+from genesieve.gwas.phenotypes import SampleTables, read_covariate, read_trait
 from genesieve.gwas.samples import read_samples
 
 
@@ -27,9 +28,22 @@ def check_files(cohort_settings: Mapping[str, Any], settings: Mapping[str, Any])
     if new := settings["predict"]:
         _check_genotypes(new["genotypes"])
         paths = [new["phenotypes"], new["covariate_file"]]
-        open_tables(new["genotypes"], paths, cohort_settings["minus_nine"])
+        tables = open_tables(new["genotypes"], paths, cohort_settings["minus_nine"])
+        _check_new_columns(tables, cohort, cohort_settings["traits"])
     if snps is not None:
         _check_model(snps, settings)
+
+
+def _check_new_columns(
+    tables: SampleTables, cohort: Cohort, traits: Iterable[Mapping[str, Any]]
+) -> None:
+    """Read those of the training cohort's columns that the cohort to predict has too."""
+    for trait in traits:
+        if column := tables.find(trait["column"]):
+            read_trait(column, cohort.families[trait["name"]])
+    for name, levels in cohort.levels.items():
+        if column := tables.find(name):
+            read_covariate(column, name, levels)
 
 
 def _check_genotypes(paths: Paths) -> pd.Series | None:

@@ -46,9 +46,13 @@ class Cohort:
             self.samples["used"] & self.traits[list(traits)].notna().all(axis=1)
         )
         if len(chosen) < MIN_SAMPLES:
+            known = self.traits[list(traits)].count().to_dict()
+            known |= {self.sources[name]: n for name, n in self.covariates.count().items()}
+            scarcest = min(known, key=known.__getitem__)
             raise InputError(
                 f"{', '.join(traits)}: only {len(chosen)} samples have genotypes, a value and all "
-                f"covariates; at least {MIN_SAMPLES} are needed"
+                f"covariates; at least {MIN_SAMPLES} are needed. {scarcest!r} is known for "
+                f"{known[scarcest]} of the {len(self.samples)} genotyped samples."
             )
         for trait in traits:
             _check_variation(trait, self.traits[trait].to_numpy()[chosen], self.families[trait])

@@ -12,7 +12,12 @@ from genesieve.gwas.chromosomes import AUTOSOME, X, chromosome_names, inheritanc
 from genesieve.gwas.cohort import Cohort
 from genesieve.gwas.formats.records import UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.quality import infer_sex, missing_rates, sample_missing_rates
+from genesieve.gwas.quality import (
+    check_human_numbering,
+    infer_sex,
+    missing_rates,
+    sample_missing_rates,
+)
 from genesieve.gwas.relatedness import DUPLICATE, FIRST_DEGREE, find_relatives, kinship_threshold
 from genesieve.gwas.structure import independent_snps, principal_components
 
@@ -33,6 +38,8 @@ def describe_cohort(
 
     Returns the completed cohort, and the related pairs by id.
     """
+    if autosomes is None:
+        check_human_numbering(genotypes)
     used = np.flatnonzero(cohort.samples["used"])
     view = genotypes.subset(samples=used, snps=_autosomes_in_order(genotypes.snps, autosomes))
     # SNPs first, so that a few failed assays do not count against every sample.

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
-from genesieve.gwas.formats.records import UNKNOWN_SEX, sex_codes
+from genesieve.gwas.formats.records import FEMALE, UNKNOWN_SEX, sex_codes
 from genesieve.gwas.samples import FAMILY_IDS, SAMPLE_IDS, match_rows
 from genesieve.tables import MISSING, Table, is_number, read_table
 
@@ -91,6 +91,10 @@ class SampleTables:
                 return Column(table, index, rows, self.minus_nine)
         return None
 
+    def is_recorded_sex(self, column: Column) -> bool:
+        """Whether it is the genotype file's sex, which is 1 or 2 however a table codes its own."""
+        return column.table is self._own[0] and column.table.names[column.index] == "sex"
+
     def column(self, name: str) -> Column:
         if (column := self.find(name)) is None:
             tables = [table for table, _ in self.matched or [self._own]]
@@ -150,7 +154,10 @@ def read_covariate(column: Column, name: str, levels: Sequence[str]) -> pd.DataF
     Rows are NaN where the value is missing, or is a category that `levels` lacks.
     """
     if not levels:
-        return pd.DataFrame({name: column.numbers()})
+        values = column.numbers()
+        if name.lower() == "sex" and (values == FEMALE).any():
+            values = np.where(values == UNKNOWN_SEX, np.nan, values)
+        return pd.DataFrame({name: values})
     labels = column.labels()
     # A single level still marks who is missing; it is dropped later, as a constant.
     indicators = {f"{name}={level}": labels == level for level in levels[1:] or levels}

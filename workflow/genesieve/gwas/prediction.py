@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.phenotypes import SampleTables, read_trait
+from genesieve.gwas.samples import has_families
 from genesieve.gwas.scores import ScoreModel
 
 
@@ -40,6 +41,15 @@ def predict_cohort(
             measured = result.summary | _accuracy(table.dropna(), model.family)
             summary |= {f"{trait}: {item}": value for item, value in measured.items()}
     return pd.concat(predictions), pd.concat(matches), summary
+
+
+def count_training_samples(new: pd.DataFrame, training: pd.DataFrame) -> int:
+    """How many new samples have the ids of one that was `used`; they flatter the accuracy."""
+    used = training[training["used"]]
+    joined = [ids["fid"] + "_" + ids["iid"] for ids in (new, used)]  # as in a VCF from PLINK
+    if has_families(new) and has_families(used):
+        return int(joined[0].isin(joined[1]).sum())
+    return int((new["iid"].isin([*used["iid"], *joined[1]]) | joined[0].isin(used["iid"])).sum())
 
 
 def _accuracy(known: pd.DataFrame, family: str) -> dict[str, float]:

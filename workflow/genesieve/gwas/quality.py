@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from genesieve.gwas.chromosomes import Y
+from genesieve.errors import InputError
+from genesieve.gwas.chromosomes import MT, Y, inheritance
 from genesieve.gwas.formats.records import FEMALE, MALE, UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
 
 MIN_SNPS_FOR_SEX = 50
+MAX_MT_LENGTH = 100_000  # base pairs; the human one has 16,569
 
 
 def allele_frequencies(counts: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -41,6 +43,30 @@ def infer_sex(on_x: Genotypes) -> NDArray[np.int8]:
     expected = on_x.dot(common * 2 * frequencies * (1 - frequencies), values=np.array([1, 1, 1, 0]))
     clear = [observed < 0.2 * expected, observed > 0.4 * expected]
     return np.select(clear, [MALE, FEMALE], UNKNOWN_SEX).astype(np.int8)
+
+
+def check_human_numbering(genotypes: Genotypes) -> None:
+    """Refuse to take chromosomes 24 and 26 for Y and MT in sheep, zebrafish or cotton."""
+    snps = genotypes.snps
+    kinds = inheritance(snps["chrom"])
+    for kind in (Y, MT):
+        labels = [label for label in snps["chrom"][kinds == kind].unique() if label[-1].isdecimal()]
+        numbered = snps["chrom"].isin(labels).to_numpy()
+        if not labels:
+            continue
+        too_long = kind == MT and snps["pos"][numbered].max() > MAX_MT_LENGTH
+        if too_long or _is_diploid(genotypes.subset(snps=numbered).counts):
+            raise InputError(
+                f"Chromosome {labels[0]} is {kind} in PLINK's numbering for humans, but looks like "
+                "an autosome here. Set autosomes to the species' number of them."
+            )
+
+
+def _is_diploid(counts: NDArray[np.int64]) -> bool:
+    """Whether the SNPs have over half the heterozygotes that their frequencies lead to expect."""
+    frequencies = allele_frequencies(counts)
+    expected = counts[:, :3].sum(axis=1) @ (2 * frequencies * (1 - frequencies))
+    return bool(counts[:, 1].sum() > expected / 2)
 
 
 def filter_snps(

@@ -50,7 +50,7 @@ def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
     """
     own = _ids(table)
     pairs = [(sample_keys(own), sample_keys(samples))]
-    if not (_has_families(own) and _has_families(samples)):
+    if not (has_families(own) and has_families(samples)):
         pairs += [
             (pd.Index(own["iid"]), pd.Index(samples["iid"])),
             (pd.Index(own["fid"] + "_" + own["iid"]), pd.Index(samples["iid"])),
@@ -89,7 +89,7 @@ def _ids(table: Table) -> pd.DataFrame:
     if not table.has_header:
         return pd.DataFrame({"fid": table.text(0), "iid": table.text(1)})
     iid = table.find(*SAMPLE_IDS)
-    if iid is None:
+    if iid is None or _holds_row_numbers(table, iid):
         raise InputError(f"{table.path}: no column of sample ids; name it IID")
     fid = table.find(*FAMILY_IDS, *(["id 1"] if iid == table.find("id 2") else []))
     return pd.DataFrame(
@@ -97,5 +97,14 @@ def _ids(table: Table) -> pd.DataFrame:
     )
 
 
-def _has_families(ids: pd.DataFrame) -> bool:
+def _holds_row_numbers(table: Table, column: int) -> bool:
+    """R and pandas save row numbers in an unnamed column, which numeric ids match by chance."""
+    cells = table.text(column)
+    if table.names[column].strip() or not cells.str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
+        return False
+    return bool(cells.astype(int).min() <= len(table))
+
+
+def has_families(ids: pd.DataFrame) -> bool:
+    """Whether any `fid` says more than the `iid` does."""
     return not ((ids["fid"] == NO_FAMILY) | (ids["fid"] == ids["iid"])).all()

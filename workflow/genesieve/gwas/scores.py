@@ -126,11 +126,20 @@ class ScoreModel:
         lacking = {}
         for name, levels in self.levels.items():
             lacking[name] = len(sex)
-            if tables and (column := tables.find(name)):
+            column = tables.find(name) if tables else None
+            if tables and column and (not tables.is_recorded_sex(column) or self._is_one_two(name)):
                 known.append(read_covariate(column, name, levels))
                 lacking[name] = int(known[-1].iloc[:, 0].isna().sum())
+        if SEX_COVARIATE in self.covariate_means:
+            lacking["genotype_sex"] = int((sex == UNKNOWN_SEX).sum())
         means = pd.Series(self.covariate_means, dtype=float)
         centred = (pd.concat(known, axis=1).reindex(columns=means.index) - means).fillna(0)
         effects = pd.DataFrame(self.covariate_effects, means.index, self.effects.columns, float)
         summary = {f"new_samples_at_mean_{name}": count for name, count in lacking.items()}
         return centred.to_numpy(float) @ effects.to_numpy(), summary
+
+    def _is_one_two(self, sex: str) -> bool:
+        """Whether the training cohort coded this covariate 1/2, as genotype files do, not 0/1."""
+        if levels := self.levels[sex]:
+            return set(levels) <= {"1", "2"}
+        return self.covariate_means.get(sex, 1) >= 1

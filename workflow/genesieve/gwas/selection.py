@@ -1,5 +1,6 @@
 """Fit IHT to a trait as a study's settings ask, and describe the SNPs that it selects."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,8 @@ from genesieve.gwas.traits import (
     TraitData,
     copies_per_dosage,
 )
+
+logger = logging.getLogger(__name__)
 
 N_LANDMARKS = 500
 
@@ -55,6 +58,13 @@ def select_snps(
     genotypes = data.genotypes.recode(settings["coding"], flipped=data.snps["flipped"].to_numpy())
     fit = _estimator(data, family, settings, options)
     fit.fit(genotypes, data.traits.squeeze(axis=1).to_numpy(), covariates.to_numpy())
+    if settings["k"] is None and fit.k_ == fit.path_[-1]:
+        logger.warning(
+            "%s: the largest size tried, k = %d, predicts best, so SNPs may be missing. Raise %s.",
+            " + ".join(data.traits.columns),
+            fit.k_,
+            "the sizes in path" if settings["path"] else "max_k",
+        )
 
     proxies = _proxies(data, fit.support_, settings["proxy_r2"], settings["proxy_window_kb"])
     effects = pd.DataFrame(

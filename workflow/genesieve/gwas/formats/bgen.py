@@ -31,7 +31,24 @@ def read_samples(path: Path) -> pd.DataFrame:
     rows = fields.iloc[2:]  # the second line gives the columns' types
     if len(rows) != n_samples:
         raise InputError(f"{sample_file}: {len(rows):,} samples, but {path} has {n_samples:,}")
-    return sample_table(rows)
+    samples = sample_table(rows)
+    if named:
+        _check_order(samples, pd.Index(names), path)
+    return samples
+
+
+def _check_order(samples: pd.DataFrame, names: pd.Index, path: Path) -> None:
+    """A .sample may rename the samples, but its rows stand for the BGEN's by position alone."""
+    spellings = [samples["iid"], samples["fid"] + "_" + samples["iid"], samples["fid"]]
+    if any((ids == names).all() for ids in spellings):
+        return
+    for ids in spellings:
+        if ids.is_unique and ids.isin(names).all():
+            row = np.flatnonzero(ids != names)[0]
+            raise InputError(
+                f"{path.with_suffix('.sample')}: its samples are in another order than those of "
+                f"{path}. Sample {row + 1} is {ids[row]!r} here, and {names[row]!r} there."
+            )
 
 
 def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Record]:

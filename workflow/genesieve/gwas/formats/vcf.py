@@ -28,7 +28,8 @@ def read_samples(path: Path) -> pd.DataFrame:
 def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Record]:
     """Yield the dosages of each ALT allele: from GT, or from DS at sites without GT."""
     for site in _sites(path):
-        if site.FILTER is not None:
+        # Minimac marks the sites that were assayed "PASS;GENOTYPED".
+        if "PASS" not in (site.FILTER or "PASS").split(";"):
             counts["sites_failing_vcf_filter"] += 1
             continue
         alts = site.ALT or ["."]
