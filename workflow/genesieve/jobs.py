@@ -27,7 +27,7 @@ class Job(Protocol):
 
 
 def run(main: Callable[[Job], None]) -> None:
-    """Call ``main`` with all output in the job's log, and warnings and errors on the terminal too."""
+    """Call ``main`` with all output in the log, and warnings and errors on the terminal too."""
     job: Job = sys.modules["__main__"].snakemake  # set by Snakemake's preamble to the script
     with os.fdopen(os.dup(2), "w") as terminal:
         _redirect_output(job.log[0])
