@@ -107,6 +107,19 @@ def test_missing_texts_are_filled_and_everything_left_out_is_counted(tmp_path, c
     assert list(explore(rows)["missing_texts"]["id"]) == IDS[:3]
 
 
+def test_a_subset_of_the_variants_may_use_the_whole_text_file(tmp_path, caplog):
+    lines = [f"{i}||On {gene.lower()}.\n" for i, gene in zip(IDS, ROWS["Gene"], strict=True)]
+    _, counts = load(tmp_path, variants=VARIANTS, text="".join(lines) + "a||A\nb||B\nc||C\n")
+    assert counts["texts left out: no usable row"] == 3
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("blank", ["n/a", "NULL", "<NA>"])
+def test_a_mark_for_an_empty_cell_is_not_a_class(tmp_path, blank):
+    _, counts = load(tmp_path, variants=VARIANTS + f"x,CBL,A1T,{blank}\n", text=TEXT)
+    assert counts["rows left out: no class"] == 1
+
+
 def test_documents_override_grouping_by_text(tmp_path):
     groups = pd.DataFrame({"ID": IDS, "Group": list("abc") * 4}).to_csv(index=False)
     rows, _ = load(tmp_path, variants=VARIANTS, text=TEXT, documents=groups)
@@ -129,6 +142,8 @@ def test_rare_classes_are_kept_and_marked(tmp_path):
         ({"variants": VARIANTS + "007,CBL,A1T,1\n"}, "line 14: the ID '007' is also"),
         ({"variants": VARIANTS + "x,,A1T,1\n"}, "line 14, column 'Gene': is empty"),
         ({"variants": VARIANTS + "x,G,A1T,Gain\ny,G,A1T,gain\n"}, "differ only in letter case"),
+        ({"variants": VARIANTS + "x,Cbl,A1T,1\n"}, r"genes \['CBL', 'Cbl'\] differ only"),
+        ({"text": TEXT + "a||One.\nb||Two.\nc||Three.\n"}, "name neither .* 3 more have no row"),
         ({"text": TEXT + "007||Again.\n"}, "'007' has two texts"),
         ({"text": TEXT + "a second paragraph\n"}, "line 14: does not start with an ID"),
         ({"text": TEXT[: len(TEXT) // 2]}, "lacks 6 of the variants' 12 IDs"),

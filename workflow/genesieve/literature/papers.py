@@ -23,7 +23,7 @@ TEXT = ("text",)
 GROUP = ("group", "document")
 
 # What R, pandas and spreadsheets write for an empty cell. "None" may well be a class.
-_NO_CLASS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "null")
+_NO_CLASS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null")
 _KAGGLE_LINE = re.compile(r"([^|,;\t]{1,200})\|\|")
 _LINES_TO_FIRST_TEXT = 20
 
@@ -74,7 +74,7 @@ def with_groups(papers: Papers, path: FilePath) -> Papers:
 
 def keep_labelled(papers: Papers, path: str) -> Papers:
     """Leave out rows without a class, and refuse a set that no classifier could learn from."""
-    rows = papers.rows[~papers.rows["class"].isin(_NO_CLASS)].reset_index(drop=True)
+    rows = papers.rows[~papers.rows["class"].str.lower().isin(_NO_CLASS)].reset_index(drop=True)
     classes = rows["class"].unique()
     if len(rows) < MIN_ROWS:
         raise InputError(f"{path}: {len(rows)} usable rows with a class; {MIN_ROWS} are needed")
@@ -82,9 +82,7 @@ def keep_labelled(papers: Papers, path: str) -> Papers:
         raise InputError(f"{path}: every row has the class {classes[0]!r}; two classes are needed")
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{path}: {len(classes)} different classes; the limit is {MAX_CLASSES}")
-    folded = pd.Index(classes).str.casefold()
-    if alike := list(classes[folded.duplicated(keep=False)]):
-        raise InputError(f"{path}: the classes {alike} differ only in letter case")
+    _refuse_mixed_case(rows["class"], "classes", path)
     left_out = papers.left_out | {"no class": len(papers.rows) - len(rows)}
     return replace(papers, rows=rows, left_out=left_out)
 
@@ -110,6 +108,14 @@ def unique_ids(table: Table, aliases: tuple[str, ...]) -> pd.Series:
     return ids
 
 
+def _refuse_mixed_case(cells: pd.Series, what: str, path: str) -> None:
+    names = cells.drop_duplicates()
+    folded = names.str.casefold()
+    if (repeated := folded.duplicated()).any():
+        alike = list(names[folded == folded[repeated].iloc[0]])
+        raise InputError(f"{path}: the {what} {alike} differ only in letter case; spell them alike")
+
+
 def _read_rows(table: Table, *, labelled: bool) -> pd.DataFrame:
     columns = {
         "id": unique_ids(table, ID),
@@ -117,6 +123,8 @@ def _read_rows(table: Table, *, labelled: bool) -> pd.DataFrame:
         "variation": required_text(table, VARIATION),
     }
     if labelled:
+        # As two genes, BRAF and Braf would fall on both sides of the split by gene.
+        _refuse_mixed_case(columns["gene"], "genes", table.path)
         # pandas writes whole numbers as 1.0 once a column has an empty cell.
         columns["class"] = table.text(*CLASS).str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
     return pd.DataFrame(columns)

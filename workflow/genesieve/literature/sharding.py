@@ -17,6 +17,8 @@ SHARD_DOCUMENTS = 1000
 MAX_TEXT_BYTES = 50 * 2**20
 # Kaggle marks a missing text as "null". Many IDs with no line at all mean the wrong file.
 MAX_ABSENT_SHARE = 0.2
+# Most papers name the gene or the variant of their row.
+MAX_UNRELATED_SHARE = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -27,9 +29,10 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
     A row without text gets its gene and variation as its text, as in the article.
     """
     writer = _ShardWriter(Path(folder).absolute())
-    wanted = set(papers.rows["id"])
+    subjects = zip(papers.rows["gene"], papers.rows["variation"], strict=True)
+    wanted = dict(zip(papers.rows["id"], subjects, strict=True))
     document_of: dict[str, int | None] = {}
-    unused = 0
+    unused = unrelated = 0
     for identifier, text in papers.texts:
         if identifier in document_of:
             raise InputError(f"{papers.source}: the ID {identifier!r} has two texts")
@@ -44,7 +47,9 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
             )
         missing = len(content) < 10 and content.decode().lower() in MISSING
         document_of[identifier] = None if missing else writer.add(content)
+        unrelated += not (missing or _names_any(text, wanted[identifier]))
     _check_texts_match_rows(papers, document_of)
+    _check_texts_are_related(papers, unrelated=unrelated, unused=unused)
 
     rows = papers.rows.assign(document=papers.rows["id"].map(document_of).astype(float))
     rows["filled"] = rows["document"].isna()
@@ -76,6 +81,25 @@ def _check_texts_match_rows(papers: Papers, found: dict[str, int | None]) -> Non
             f"{absent[0]!r}. Is it cut short, or the text of another table? Write "
             f"'{absent[0]}||null' for a variant that has no text."
         )
+
+
+def _names_any(text: str, names: tuple[str, str]) -> bool:
+    """Lowering the case of a whole paper is slow, and seldom needed."""
+    return any(name in text for name in names) or any(n.lower() in text.lower() for n in names)
+
+
+def _check_texts_are_related(papers: Papers, *, unrelated: int, unused: int) -> None:
+    """Kaggle's test_text has every ID of training_variants, so IDs alone miss that mix-up."""
+    if unrelated <= MAX_UNRELATED_SHARE * len(papers.rows):
+        return
+    fault = (
+        f"{papers.source}: the texts of {unrelated} of {len(papers.rows)} rows name neither "
+        "the row's gene nor its variant"
+    )
+    spare = unused - sum(papers.left_out.values())
+    if spare > MAX_ABSENT_SHARE * len(papers.rows):
+        raise InputError(f"{fault}, and {spare} more have no row. Is it the text of another table?")
+    logger.warning("%s", fault)
 
 
 class _ShardWriter:
