@@ -30,27 +30,28 @@ _DIGITS = r"[0-9]{0,8}+"
 _ARROW = rf"{GAP} {DASH}{{0,4}}+ [{ARROW_HEADS}]"
 _EDITS = (protein.FRAMESHIFT, protein.INDEL, protein.LEADING_DELETION)
 _SENTENCES = (prose.WAS_REPLACED, prose.REPLACEMENT_OF)
-_SPELT = (prose.SPELT_OUT, *_SENTENCES, prose.NEW_FOR_OLD)
+_SPELT = (prose.SPELT_OUT, *_SENTENCES, prose.NEW_FOR_OLD, prose.DELETION_OF)
 _DNA = (dna.SUBSTITUTION, protein.RANGE_INDEL, dna.INDEL, dna.REPEAT)
 
 # The first cue that holds at a character is the only one used.
 _AFTER_A_LETTER = (
     Cue(  # V600E
         rf"""(?<={LETTER}.) {_DIGITS}
-        (?= (?: [A-Z*=] | (?i:stop|ter) ) {END} | {_ARROW} )""",
-        (protein.ONE_LETTER, dna.INFIX_SUBSTITUTION, dna.SUBSTITUTION),
+        (?= (?: [A-Z*\u2217=] | (?i:stop|ter) ) {END} | {_ARROW} )""",
+        (protein.ONE_LETTER, protein.FRAMESHIFT, dna.INFIX_SUBSTITUTION, dna.SUBSTITUTION),
     ),
     Cue(rf"(?<={_ending(CODES)}.)", (protein.THREE_LETTER, *_EDITS, *_SPELT)),  # Val600
     Cue(  # delF508, E746_A750del, P686fs
-        rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  ) .. ) | (?<= [\u0394\u2206] .. )
+        rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  | l\( ) .. ) | (?<= [\u0394\u2206] .. )
         | {_DIGITS}
         (?= [-_\u2013]? [A-Z]? [0-9]{{0,5}}+ {GAP} (?i: fs | del | ins | dup | [>\u0394] ) ) )""",
         (*_EDITS, *_DNA),
     ),
     Cue(  # W92 was replaced by alanine
         rf"""(?<=\b{LETTER}.) {_DIGITS}
-        (?= \)? {SPACE} (?: was | were | is | has | have | to | by | with | and ) {SPACE} )""",
-        _SENTENCES,
+        (?= \)? {SPACE} (?: was | were | is | has | have | to | by | with | and ) {SPACE}
+          | {DASH}to{DASH} )""",
+        (*_SENTENCES, prose.LETTER_TO),
     ),
     Cue(r"(?<=(?i:rs).)", (dna.RS_NUMBER,)),
     Cue(r"(?<=elta.)", (dna.SIZED_DELETION,)),
@@ -66,7 +67,14 @@ _AT_ANY_NUMBER = (
     Cue(  # at position 600
         rf"""(?<= [nedst]{SPACE}. )
         (?<= (?: ition | tions | codon | sidue | idues | otide | \ acid | ne\ at | id\ at ) .. )""",
-        (dna.CHANGE_AT, prose.CHANGE_AT, prose.CODONS_AT, prose.PLACE_FIRST, *_SPELT),
+        (
+            dna.CHANGE_AT,
+            prose.CHANGE_AT,
+            prose.CODONS_AT,
+            prose.PLACE_FIRST,
+            *_SPELT,
+            prose.LETTERS_AT,
+        ),
     ),
     Cue(  # Val-600, valine 600, cysteines 12 and 15
         rf"(?<= [A-Za-z] (?:{SPACE}|{DASH}|\() . ) (?<= {_ending((*CODES, *NAMES, 'ines'))} .. )",

@@ -1,7 +1,7 @@
 """The ways of writing a change to DNA, and dbSNP's rs numbers.
 
 Names follow HGVS: ``c.677C>T``, ``c.35del``, ``c.14_15insC``, ``g.203A>C``, ``IVS3+1G>A``.
-A position with no prefix is taken to count coding bases.
+A position with no prefix is taken to count coding bases, unless no transcript is that long.
 """
 
 import re
@@ -41,6 +41,7 @@ PLACE = rf"""(?: (?: cDNA{SPACE} )? (?: nucleotide | position | base | nt )
 
 _DASHES = re.compile(DASH)
 _RANGE = re.compile(r"([0-9]+)-([0-9]+)")
+_GENOMIC = re.compile(r"[0-9]{7}")
 
 
 def _locus(match: re.Match[str], *, stretch: bool = False) -> str:
@@ -50,7 +51,8 @@ def _locus(match: re.Match[str], *, stretch: bool = False) -> str:
         return "IVS" + locus.removeprefix("IVS").removeprefix("intron").replace(",", "").lstrip("-")
     if stretch and (ends := _RANGE.fullmatch(locus)) and int(ends[2]) > int(ends[1]):
         locus = locus.replace("-", "_")
-    return f"{match.groupdict().get('level') or 'c'}.{locus.removeprefix('+')}"
+    level = match.groupdict().get("level") or ("g" if _GENOMIC.match(locus) else "c")
+    return f"{level}.{locus.removeprefix('+')}"
 
 
 def _read_substitution(match: re.Match[str]) -> list[Variant]:
@@ -87,7 +89,7 @@ def _read_rs_number(match: re.Match[str]) -> list[Variant]:
 # c.677C>T, 677 C-->T, -491A/T, -491 A to T, IVS10+1, g-->t, -588 (A>G), 962 G-A (not "Fig. 1A-C")
 SUBSTITUTION = Form(
     rf"""{LOCUS} [,:]? {GAP} (?P<bracket>\()?
-    (?P<old>{BASES}) (?: {GAP}{ARROW}{GAP} | / | {TO}
+    (?P<old>{BASES}) (?: {GAP}{ARROW}{GAP} | (?<!{SPACE}[a-z]) (?: / | {TO} )
                        | (?: (?<= [0-9]{{2}}. ) | (?<= [0-9]{{2}}\ . ) ) -{{1,2}} )
     (?P<new>{BASES}) {END}
     (?(bracket)\))""",
@@ -106,8 +108,10 @@ INFIX_SUBSTITUTION = Form(
 )
 
 # c.35delG, 1067 del A, c.370-371insA, 1494del6, c.330_331delinsTT, 899dupC
+# An exon's or a chromosome's number is no position, nor is the tail of a range that was not read.
 INDEL = Form(
-    rf"""{LOCUS} :? {GAP} (?![Dd]elta)
+    rf"""(?<! (?i: exon | xons | some ) {SPACE} ) (?<! [0-9]{{2}} {DASH} )
+    {LOCUS} :? {GAP} (?![Dd]elta)
     (?: (?P<replaced> [Dd]el {STRETCH}? {GAP} )? [Ii]ns (?: /del )? (?P<inserted> {STRETCH}? )
       | (?: [Dd]el | (?P<duplicated>[Dd]up) ) {STRETCH}? ) {END}""",
     _read_indel,

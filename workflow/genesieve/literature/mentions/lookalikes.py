@@ -6,7 +6,7 @@ NOT_VARIANTS = frozenset(
     {
         # Cell lines and animal strains
         *("A375M", "A375P", "A2780S", "C33A", "C57L", "F344N", "H295R", "H322M", "H460M"),
-        *("L5178Y", "P388D", "T24T", "T47D", "T98G"),
+        *("L5178Y", "P388D", "R26R", "T24T", "T47D", "T98G"),
         # Genes and proteins
         *("F11R", "F13A", "S100A", "S100G", "S100P"),
         *("A2A", "C3H", "E1A", "E2A", "E2F", "H2A", "H3K", "N2A", "P2X", "P2Y", "S1P", "S6K"),
@@ -23,9 +23,13 @@ _FIGURE_BEFORE = re.compile(
 _SPEAKS_OF_VARIANTS = re.compile(r"muta(?:tion|nt)|variant|substitution|polymorphism")
 _NEARBY = 30
 # A symbol that a superscript was flattened on to. Short positions are mostly part of the symbol
-# (RAD51C, CDC25A), except after the RAS genes and histone H3.
-_GENE_BEFORE = re.compile(r"(?:[A-Za-z][A-Za-z0-9]{2}|[a-z]|\bP)(?<!TME|CCD|KIA|LIN|MPD)\Z")
-_GENE_BEFORE_SHORT_POSITION = re.compile(r"(?:RAS|H3|[a-z]|\bP)\Z")
+# (RAD51C, CDC25A), except after a symbol's own number (SOD1G93A), RAS and RHOA.
+_GENE_BEFORE = re.compile(r"(?:[A-Za-z][A-Za-z0-9]{2,3}|[a-z]|\bP)(?<!TME|CCD|KIA|LIN|MPD)\Z")
+_GENE_BEFORE_SHORT_POSITION = re.compile(
+    r"(?:RAS|RHOA|[A-Za-z]{2}[0-9]|[Pp]53|[a-z]|\bP)(?<!PPP[0-9]|TBC1|PLA2)\Z"
+)
+_HISTONE_BEFORE = re.compile(r"H(?:3(?:\.[123])?|4)\Z")
+_SYMBOL_END = 4
 
 
 def is_lookalike(match: re.Match[str], *, expected: bool) -> bool:
@@ -41,8 +45,12 @@ def is_lookalike(match: re.Match[str], *, expected: bool) -> bool:
         return True
     if start and text[start - 1].isalnum():
         gene = _GENE_BEFORE if digits > 2 else _GENE_BEFORE_SHORT_POSITION
-        return digits == 1 or not gene.search(text, max(start - 3, 0), start)
-    if written[0] == "S" and _FIGURE_BEFORE.search(text, max(start - 32, 0), start):
+        symbol = text, max(start - _SYMBOL_END, 0), start
+        if _HISTONE_BEFORE.search(*symbol):
+            return digits == 1 and written[0] != "K"  # H3K9M, but not the gene H3F3A
+        return digits == 1 or not gene.search(*symbol)
+    could_be_panel = written[0] in "SE" and digits <= 2
+    if could_be_panel and _FIGURE_BEFORE.search(text, max(start - 32, 0), start):
         return True
     if digits > 1 or expected:
         return False

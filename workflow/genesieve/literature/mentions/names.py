@@ -22,7 +22,7 @@ _NOTATIONS = (
 )
 _LOWER_CASE_PARTS = re.compile(r"^[CGMNP]\.|DELINS|(?<=[0-9])(?:DEL|INS|DUP)")
 _NOT_ONE_VARIANT = re.compile(r"\b(?:non?|not|without|except)\b", re.IGNORECASE)
-_SEPARATORS = re.compile(r"[\s():;,]+")
+_SEPARATORS = re.compile(r"(?:[\s():;,]|(?i:exon)\s*[0-9]+)+")
 
 
 def normalise_variant(variation: str) -> str | None:

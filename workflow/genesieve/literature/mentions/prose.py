@@ -1,4 +1,4 @@
-"""Substitutions in a protein, told in words."""
+"""Changes to a protein, told in words."""
 
 import re
 from itertools import product
@@ -57,6 +57,8 @@ BY = rf"""(?: by | with | for | (?:in)?to ) {SPACE} (?: (?: either | an? | the )
 OTHER_WORD = rf"(?: (?! {ONE_SITE} | {SPELT}{END} ) {WORD} )"
 NEW_AT_PLACE = rf"""(?P<new> {SPELT} | {NONSENSE} ) {GLOSS} \)? {SPACE} {OTHER_WORD}{{0,5}}?
     {AT_PLACE} (?P<position>{POSITION})"""
+# Two of A, C, G and T are more likely bases.
+NOT_BASES = rf"(?! [ACGT] [0-9]{{0,5}}+ {TO} [ACGT] {END} )"
 
 _SITE = re.compile(rf"{START} (?: ({SPELT}|{LETTER}) {JOINER} \(? )? ({POSITION})", re.VERBOSE)
 
@@ -75,6 +77,14 @@ def _read_sites(match: re.Match[str]) -> list[Variant]:
     paired = len(sites) == len(choices)
     pairs = zip(sites, choices, strict=True) if paired else product(sites, choices)
     return [substitution(old, position, new) for (old, position), new in pairs]
+
+
+def _read_letter(match: re.Match[str]) -> list[Variant]:
+    return [substitution(match["old"], match["position"], one_letter(match["new"]))]
+
+
+def _read_deletion(match: re.Match[str]) -> list[Variant]:
+    return [Variant(f"{one_letter(match['old'])}{match['position']}del", "protein_deletion")]
 
 
 def _read_codons(match: re.Match[str]) -> list[Variant]:
@@ -130,6 +140,35 @@ CHANGE_AT = Form(
     (?: {TO} | {SPACE} (?:by|with) {SPACE} (?: an?{SPACE} )? ) {NEW_AT_PLACE}""",
     _read_one_site,
     lead=90,
+    in_words=True,
+)
+
+# "mutation of Y705 to F", "K48-to-R", "S473-to-alanine"
+LETTER_TO = Form(
+    rf"""{START} (?: {REPLACING} {SPACE} | (?= {LETTER} {POSITION} {DASH} ) ) {NOT_BASES}
+    (?P<old>{LETTER}) (?P<position>{POSITION}) {TO} (?P<new> {SPELT} | {LETTER} ) {END}
+    (?! {DASH} (?: [0-9] | termin ) )""",
+    _read_letter,
+    lead=20,
+    in_words=True,
+)
+
+# "V-to-E substitution at position 600"
+LETTERS_AT = Form(
+    rf"""{START} {NOT_BASES} (?P<old>{LETTER}) {TO} (?P<new>{LETTER}) {SPACE} {CHANGE} {SPACE}
+    {AT_PLACE} (?P<position>{POSITION})""",
+    _read_letter,
+    lead=50,
+    in_words=True,
+)
+
+# "deletion of phenylalanine 508", but not of a stretch that starts there
+DELETION_OF = Form(
+    rf"""{START} [Dd]eletion {SPACE} of {SPACE} (?: (?: an? | the ) {SPACE} )?
+    (?P<old>{SPELT}) {JOINER} (?P<position>{POSITION}) {END}
+    (?! {DASH} | [_/] | {TO} | {SPACE}through | {AND} (?: {ONE_SITE} | [0-9] ) )""",
+    _read_deletion,
+    lead=60,
     in_words=True,
 )
 

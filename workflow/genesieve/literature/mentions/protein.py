@@ -33,6 +33,8 @@ RESIDUE = rf"(?: {CODE} | {LETTER} )"
 PEPTIDE = rf"(?: (?: {CODE} ){{1,40}}+ {END} | [A-Z*]{{1,60}}+ | [0-9]{{1,3}}+ )"
 SITE = rf"""(?P<old>{RESIDUE}) (?P<position>{POSITION})
     (?: (?: _ | {DASH} | (?={RESIDUE}[0-9]) ) (?P<last>{RESIDUE})? (?P<end>{POSITION}) )?"""
+# "Arg97Pro fs*23" only starts like a substitution.
+NO_FRAMESHIFT = rf"(?! (?:{SPACE}|{DASH}) fs (?: Ter | (?![a-wyz]) ) )"
 
 
 def substitution(old: str, position: str, new: str) -> Variant:
@@ -81,7 +83,7 @@ ONE_LETTER = Form(
     rf"""(?: {PREFIX} (?P<bracket> (?<=p\.) \( )? | (?<!\b[cgm]\.) )
     (?P<old>{LETTER}) (?P<position>{POSITION}) (?: {GAP}{ARROW}{GAP} )?
     (?P<new> (?: {NONSENSE} | {LETTER} | = (?![0-9>]) ) (?: /(?:{LETTER}|X) {END} ){{0,19}} )
-    (?(bracket)\)) {END}""",
+    (?(bracket)\)) {END} {NO_FRAMESHIFT}""",
     _read_letters,
     lead=4,
 )
@@ -90,7 +92,7 @@ ONE_LETTER = Form(
 THREE_LETTER = Form(
     rf"""{PREFIX}? (?P<bracket> (?<=p\.) \( )? (?<![a-z]{{2}}) (?P<old>{CODE})
     (?P<position>{POSITION}) (?P<new> (?: {CODE} | {NONSENSE} | = (?![0-9>]) )
-    (?: /{CODE}{END} ){{0,19}} ) (?(bracket)\)) {END}""",
+    (?: /{CODE}{END} ){{0,19}} ) (?(bracket)\)) {END} {NO_FRAMESHIFT}""",
     _read_letters,
     lead=6,
 )
@@ -107,8 +109,8 @@ POSITION_FIRST = Form(
 
 # P686fs, p.Arg97ProfsTer23, C105Vfs114X, N1068fs*4
 FRAMESHIFT = Form(
-    rf"""(?: {PREFIX} | {START} ) (?P<old>{RESIDUE}) (?P<position>{POSITION}) {RESIDUE}?? {GAP}
-    (?i:fs) (?: {GAP}{NONSENSE} | x )? [0-9]{{0,4}}+ X? {END}""",
+    rf"""(?: {PREFIX} | {START} ) (?P<old>{RESIDUE}) (?P<position>{POSITION}) {RESIDUE}??
+    (?:{DASH}|{GAP}) (?i:fs) (?: {GAP}{NONSENSE} \?? | x )? [0-9]{{0,4}}+ X? {END}""",
     _read_frameshift,
     lead=6,
 )
@@ -117,7 +119,7 @@ FRAMESHIFT = Form(
 INDEL = Form(
     rf"""(?: {PREFIX} | {START} ) (?: del {GAP} (?= [^ ]{{3,14}} {GAP} ins ) )? {SITE} {GAP}
     (?: (?: (?P<replaced> (?i:del) {PEPTIDE}? {GAP} (?i:ins) | (?i:delins) | (?(end)>|(?!)) )
-          | (?i:ins) ) (?P<inserted> {PEPTIDE}? )
+          | (?i:ins) ) (?: (?<={SPACE}ins) {SPACE} (?=[A-Z]) )? (?P<inserted> {PEPTIDE}? )
       | (?: {DELTA} | (?i:del) | (?P<duplicated> (?i:dup) ) ) {PEPTIDE}? ) {END}""",
     _read_indel,
     lead=7,
@@ -134,9 +136,12 @@ RANGE_INDEL = Form(
     lead=3,
 )
 
-# DeltaF508, delE746-A750
+# DeltaF508, delE746-A750, del(E746-A750)
 LEADING_DELETION = Form(
-    rf"(?: {PREFIX} | {START} ) (?: {DELTA} | del ) {GAP} {SITE} {END}", _read_deletion, lead=11
+    rf"""(?: {PREFIX} | {START} ) (?: {DELTA} | del (?P<bracket>\()? ) {GAP} {SITE} {END}
+    (?(bracket)\))""",
+    _read_deletion,
+    lead=11,
 )
 
 # Val-->Ala

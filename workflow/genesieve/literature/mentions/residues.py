@@ -37,7 +37,7 @@ _SPELLINGS = {
     "Y": ("tyr", "tyrosine"),
 }
 _LETTER_OF = {word: letter for letter, words in _SPELLINGS.items() for word in words}
-_LETTER_OF |= dict.fromkeys(("x", "ter", "term", "stop"), STOP)
+_LETTER_OF |= dict.fromkeys(("x", "ter", "term", "stop", "\u2217"), STOP)
 
 CODES = tuple(words[0] for words in _SPELLINGS.values())
 NAMES = tuple(name for words in _SPELLINGS.values() for name in words[1:])
@@ -58,7 +58,7 @@ def any_word(words: Iterable[str]) -> str:
 LETTER = f"[{LETTERS}]"
 CODE = any_word(CODES)
 SPELT = any_word(CODES + NAMES)
-NONSENSE = r"(?:(?ai:stop|term?)|[X*])"
+NONSENSE = r"(?:(?ai:stop|term?)|[X*\u2217])"
 
 _SPELT_OR_STOP = re.compile(f"{SPELT}|{NONSENSE}")
 _CODED_PEPTIDE = re.compile(f"(?:{CODE}|Ter)+")
