@@ -7,13 +7,11 @@ import sys
 from pathlib import Path
 
 from genesieve import __version__
+from genesieve.location import ROOT
 
-_PACKAGE = Path(__file__).parent
-# A wheel carries the workflow inside the package; a checkout has the package inside the workflow.
-_ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
 _TEMPLATES = {
-    "config.yaml": _ROOT / "config.yaml",
-    "profiles/slurm/config.yaml": _ROOT / "workflow" / "profiles" / "slurm" / "config.yaml",
+    "config.yaml": ROOT / "config.yaml",
+    "profiles/slurm/config.yaml": ROOT / "workflow" / "profiles" / "slurm" / "config.yaml",
 }
 
 
@@ -55,5 +53,5 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     own = known.directory / "config.yaml"
     configuration = ["--configfile", str(own)] if own.is_file() and not known.configfile else []
     # --snakefile comes after --configfile, which would otherwise take targets for more files.
-    snakefile = ["--snakefile", str(_ROOT / "Snakefile")]
+    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
     return [sys.executable, "-m", "snakemake", *configuration, *snakefile, *arguments]

@@ -1,13 +1,13 @@
 """What an expression study reads and writes."""
 
-from pathlib import Path
 from typing import Any
 
 from genesieve.errors import InputError
+from genesieve.location import ROOT
 
 Study = dict[str, Any]
 
-COLON = Path(__file__).parents[2] / "data" / "colon"
+COLON = ROOT / "workflow" / "data" / "colon"
 COLON_ANNOTATION = "resources/expression/colon_annotation.tsv"
 STRING_LINKS = "resources/expression/string_v12_links.tsv"
 GOLDEN_SPIKE = "resources/expression/golden_spike"
