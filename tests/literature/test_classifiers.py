@@ -161,7 +161,7 @@ def test_scores_equal_scikit_learns(simulated_corpus):
 
 def test_the_prior_of_kaggles_labels_has_the_known_log_loss(shared):
     rows = pd.read_csv(shared / "data/literature/kaggle_labels/training_variants", dtype=str)
-    rows = rows.rename(columns=str.lower).assign(group=rows.index)
+    rows = rows.rename(columns=str.lower).assign(held_with=rows.index)
     folds = make_folds(rows, ["random"], seed=0)
     blank = held_out_table(rows, "", folds, [np.zeros((len(fold.test), 9)) for fold in folds])
     judged = scoring.judge_rows(scoring.prior_out_of_fold(rows, blank), rows)

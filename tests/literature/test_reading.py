@@ -70,6 +70,12 @@ def test_kaggle_text_as_users_save_it(tmp_path, text):
     assert list(rows["group"]) == [n // 2 for n in range(12)]
 
 
+def test_texts_that_differ_in_white_space_share_a_fold(tmp_path):
+    rows, _ = load(tmp_path, variants=VARIANTS, text=TEXT.replace("007||Paper 0", "007||Paper  0"))
+    assert rows["document"][0] != rows["document"][1]
+    assert list(rows["held_with"]) == [n // 2 for n in range(12)]
+
+
 def test_zipped_files_are_read_without_unpacking(tmp_path):
     for name, content in {"variants": VARIANTS, "text": TEXT}.items():
         with zipfile.ZipFile(tmp_path / f"{name}.zip", "w") as archive:

@@ -38,8 +38,9 @@ class Corpus:
     """The documents in `folder`.
 
     `rows` has `id`, `gene`, `variation`, `class` (unless it is to be predicted), `filled` (the row
-    had no text), `document` (one number per distinct text), `group` (one per paper), `shard` and
-    `position`.
+    had no text), `document` (one number per distinct text), `group` (one per paper),
+    `held_with` (as `group`, but joining texts that differ only in white space, so that they share
+    a fold), `shard` and `position`.
     """
 
     folder: Path

@@ -34,7 +34,9 @@ def judge_rows(out_of_fold: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         confidence=values.max(axis=1),
         correct=values.argmax(axis=1) == truth,
         loss=-np.log(values[np.arange(len(truth)), truth].clip(np.finfo(float).eps)),
-        unit=np.where(out_of_fold["split"] == "gene", about["gene"].factorize()[0], about["group"]),
+        unit=np.where(
+            out_of_fold["split"] == "gene", about["gene"].factorize()[0], about["held_with"]
+        ),
     )
 
 

@@ -60,6 +60,7 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
         logger.warning("%s: %d of %d rows have no text", papers.source, len(fillers), len(rows))
 
     rows["document"] = rows["document"].astype(int)
+    rows["held_with"] = rows.get("group", rows["document"].map(writer.wordings)).factorize()[0]
     rows["group"] = rows.get("group", rows["document"]).factorize()[0]
     rows[["shard", "position"]] = np.array(writer.places)[rows["document"]]
     corpus = Corpus(writer.folder, rows)
@@ -109,6 +110,7 @@ class _ShardWriter:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.places: list[tuple[int, int]] = []  # shard and position, by document
+        self.wordings: dict[int, bytes] = {}  # a digest that ignores white space, by document
         self._document_of: dict[bytes, int] = {}
         self._texts: list[bytes] = []
         self._bytes = 0
@@ -118,6 +120,7 @@ class _ShardWriter:
         document = self._document_of.setdefault(hashlib.sha256(text).digest(), len(self.places))
         if document == len(self.places):
             self.places.append((self._shard, len(self._texts)))
+            self.wordings[document] = hashlib.sha256(text.translate(None, b" \t\r\n")).digest()
             self._texts.append(text)
             self._bytes += len(text)
             if self._bytes >= SHARD_BYTES or len(self._texts) >= SHARD_DOCUMENTS:

@@ -13,7 +13,7 @@ from genesieve.errors import InputError
 
 FOLDS = 5
 HOLDOUT_SHARE = 0.2
-GROUP_COLUMN = {"holdout": None, "random": None, "document": "group", "gene": "gene"}
+GROUP_COLUMN = {"holdout": None, "random": None, "document": "held_with", "gene": "gene"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def groups_of(rows: pd.DataFrame, split: str) -> NDArray | None:
 
 
 def make_folds(rows: pd.DataFrame, splits: Iterable[str], *, seed: int) -> list[Fold]:
-    """Folds of rows with `class`, `group` and `gene`; none for a split that has only one group."""
+    """Folds of rows with `class`, `held_with` and `gene`; none for a split of only one group."""
     folds = [fold for split in splits for fold in _folds_of(rows, split, seed)]
     if not folds:
         raise InputError("all rows share one gene or paper: add 'random' to the study's splits")
