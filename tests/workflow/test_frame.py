@@ -27,7 +27,7 @@ def test_every_rule_is_fully_declared_and_calls_one_short_script():
             assert directive in body, (name, directive)
         (script,) = ROOT.glob(f"scripts/*/{name}.py")
         assert f'{script.relative_to(ROOT)}"' in body
-        assert len(script.read_text().splitlines()) <= 55, name
+        assert len(script.read_text().splitlines()) <= 50, name
 
 
 def test_the_library_imports_neither_snakemake_nor_across_analyses():
