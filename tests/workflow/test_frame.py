@@ -130,7 +130,10 @@ def test_published_needs_every_download(run_workflow, tmp_path):
 def test_a_failed_download_says_why_on_the_terminal(run_workflow, tmp_path):
     target = "resources/downloads/mouse/mouse_hs1940.fam"
     result = run_workflow(tmp_path, {"mirror": "empty"}, target, check=False)
-    assert "genesieve: Could not get mouse/mouse_hs1940.fam from empty/" in result.stdout
+    before, _, after = result.stdout.partition("Error in rule")
+    message = "genesieve: Could not get mouse/mouse_hs1940.fam from empty/"
+    assert message in before
+    assert message in after
     assert not (tmp_path / target).exists()
 
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TextIO
 
 from threadpoolctl import threadpool_limits
 
-from genesieve.errors import InputError
+from genesieve.errors import FAILURE_PREFIX, InputError
 
 
 class Job(Protocol):
@@ -37,7 +37,8 @@ def run(main: Callable[[Job], None]) -> None:
             main(job)
         except Exception as error:
             logging.exception("%s failed", job.rule)
-            print(f"\ngenesieve: {_explain(error, job)}\n", file=terminal)
+            for stream in (terminal, sys.stderr):
+                print(f"\n{FAILURE_PREFIX}{_explain(error, job)}", file=stream)
             raise SystemExit(1) from None
 
 

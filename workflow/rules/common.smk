@@ -14,14 +14,14 @@ search_path = [sys.path[0], os.getenv("PYTHONPATH")]
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
 from genesieve.configuration import ANALYSES, PUBLISHED_PREFIX, load_settings, load_yaml, plan_of
-from genesieve.errors import InputError
+from genesieve.errors import FAILURE_PREFIX, InputError, failure_messages
 from genesieve.imports import library_files
 
 try:
     is_imported = Path(workflow.main_snakefile).resolve().parent != ROOT
     SETTINGS = load_settings(ROOT, config, check_files=not is_imported)
 except InputError as error:
-    print(f"genesieve: {error}", file=sys.stderr)
+    print(f"{FAILURE_PREFIX}{error}", file=sys.stderr)
     sys.exit(1)
 
 SEED = SETTINGS["seed"]
@@ -30,6 +30,12 @@ config["mirror"] = SETTINGS["mirror"]
 
 wildcard_constraints:
     study="[^/]+",
+
+
+# A job's message scrolls away, or stays on its cluster node: repeat it at the end.
+onerror:
+    for message in failure_messages(log):
+        print(f"\n{message}\n", file=sys.stderr)
 
 
 # Studies
