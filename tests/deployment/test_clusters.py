@@ -33,9 +33,11 @@ def test_slurm_gives_the_local_tables(default_run, tmp_path):
 def test_a_spark_cluster_that_loses_a_worker_gives_the_local_tables(default_run, tmp_path):
     (tmp_path / "cluster.yaml").write_text("spark: {master: 'spark://127.0.0.1:7077'}")
     snakemake = [*SNAKEMAKE, "literature", "--cores", "2", "--snakefile", str(ROOT / "Snakefile")]
-    # Ends the second worker and its executor once that has begun a task of the third Spark rule.
+    # Ends the second worker and its executor once they have done some of the work.
     lose_worker = """
-        until grep -qs "Running task" spark/second/app-*-0002/*/stderr; do sleep 0.1; done
+        until (( $(grep -hs "Finished task" spark/second/app-*/*/stderr | wc -l) >= 5 )); do
+            sleep 0.1
+        done
         worker=$(cat spark/second.pid)
         kill -KILL $(cat /proc/$worker/task/*/children) $worker
     """
