@@ -49,11 +49,11 @@ def parse_numbers(
     with suppress(pa.ArrowInvalid):  # clean columns, which need no patterns
         if not expect_comma:
             return pc.cast(cells, pa.float64())
-        if table_marks == {","} and not _contains(cells, "."):
+        if table_marks == {","} and not contains(cells, "."):
             return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64())
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
-    if expect_comma or _contains(cells, ","):
+    if expect_comma or contains(cells, ","):
         # A list of ids such as "780,5982" elsewhere must not turn a column of 7.123 into 7123.
         unsure = table_marks == {","} and pc.all(_matches(cells, _grouped("."))).as_py()
         borrowed = set() if unsure and not semicolons else table_marks
@@ -79,7 +79,8 @@ def _grouped(mark: str) -> str:
     return rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
 
 
-def _contains(cells: pa.ChunkedArray, mark: str) -> bool:
+def contains(cells: pa.ChunkedArray, mark: str) -> bool:
+    """Whether any cell holds ``mark``."""
     return bool(pc.any(pc.match_substring(cells, mark)).as_py())
 
 

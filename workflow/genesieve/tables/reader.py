@@ -13,6 +13,7 @@ import pyarrow.csv
 from genesieve.errors import InputError
 from genesieve.tables import layout
 from genesieve.tables.files import FilePath, read_text
+from genesieve.tables.numbers import contains
 from genesieve.tables.table import Table
 
 
@@ -59,7 +60,7 @@ def read_table(
         _check_rows(path, text, separator, first.line, width, fewest)
         columns = _parse_padded(_body(text, separator, first.line, width), width)
     # An unclosed quote swallows the rows below it, which Arrow allows.
-    if '"' in text and any(map(_has_line_break, columns)):
+    if '"' in text and any(contains(cells, "\n") for cells in columns):
         _check_rows(path, text, separator, first.line, width, fewest)
 
     names = _names(path, rows[0], columns) if has_header else [""] * width
@@ -135,10 +136,6 @@ def _names(path: FilePath, header: layout.Record, columns: list[pa.ChunkedArray]
             f"{path}, line {header.line}: {len(names)} names above rows of {len(columns)} cells"
         )
     return names
-
-
-def _has_line_break(cells: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.match_substring(cells, "\n")).as_py())
 
 
 def _is_empty(cells: pa.ChunkedArray) -> bool:
