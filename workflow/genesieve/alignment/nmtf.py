@@ -5,7 +5,6 @@ sum of tr(G_i' L_i G_i), by the multiplicative updates of Wang, Li and Zhang (20
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 from tqdm import trange
 
 from genesieve.accelerate import kernel
 from genesieve.alignment.factors import Factors
 from genesieve.alignment.problem import Problem
+from genesieve.threads import ordered_map
 
 GOOD_FIT = 1e-3
 CHECK_EVERY = 10
@@ -57,10 +56,10 @@ def factorise(
     species = [_Species(problem, i, start) for i in range(len(start))]
     total = float(np.square(problem.similarity.data, dtype=np.float64).sum()) / 2
     history: list[tuple[float, float]] = []
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with ordered_map(threads) as run:
 
         def for_each(step: Callable[["_Species"], Any]) -> list[Any]:
-            return list(pool.map(step, reversed(species)))  # the largest first
+            return list(run(step, reversed(species)))  # the largest first
 
         for iteration in trange(1, max_iterations + 1, desc="NMTF", delay=2, mininterval=2):
             for_each(partial(_Species.multiply, everyone=species))

@@ -9,8 +9,8 @@ from scipy.optimize import brentq
 from scipy.special import digamma, polygamma, stdtr
 from scipy.stats import false_discovery_control
 
+from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.design import Design, centre_within
-from genesieve.expression.parallel import gene_blocks
 
 _SAM_SEARCH_GENES = 500
 

@@ -21,13 +21,14 @@ from scipy.stats import false_discovery_control, spearmanr
 from tqdm import tqdm
 
 from genesieve.errors import InputError
+from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.cholesky import PivotedCholesky
 from genesieve.expression.design import Design, centre_within
 from genesieve.expression.diagnosis import Status, diagnose
 from genesieve.expression.differential import TTest, fit_groups, moderated_t, welch_t
 from genesieve.expression.kernels import Kernel
 from genesieve.expression.lowrank import FeatureMoments, Solution
-from genesieve.expression.parallel import gene_blocks, ordered_map
+from genesieve.threads import ordered_map
 
 MAX_PERMUTED_SCORES = 500_000_000
 _KAPPA = 1e-2

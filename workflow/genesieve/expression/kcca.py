@@ -10,12 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from genesieve.errors import InputError
+from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.canonical import function_influence
 from genesieve.expression.cholesky import PivotedCholesky
 from genesieve.expression.kernels import Kernel
 from genesieve.expression.lowrank import FeatureMoments, Solution
-from genesieve.expression.parallel import OrderedMap, gene_blocks, ordered_map
 from genesieve.expression.robust import LOSSES
+from genesieve.threads import OrderedMap, ordered_map
 
 MAX_ROBUST_GENES = 100_000
 _EXACT_GENES = 512

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.canonical import CanonicalPair, Covariances, solve_cca
 from genesieve.expression.cholesky import PivotedCholesky
-from genesieve.expression.parallel import OrderedMap, gene_blocks
 from genesieve.expression.robust import GeneWeights, robust_weights
+from genesieve.threads import OrderedMap
 
 
 @dataclass(frozen=True)

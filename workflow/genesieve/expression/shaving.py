@@ -18,10 +18,10 @@ from genesieve.expression.outliers import (
     linear_influence,
     pcout,
 )
-from genesieve.expression.parallel import ordered_map
 from genesieve.expression.prepare import Prepared
 from genesieve.expression.samples import Samples
 from genesieve.expression.scale import Scale
+from genesieve.threads import ordered_map
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from genesieve.expression.differential import fit_groups, moderated_t, sam_d, st
 from genesieve.expression.evaluate import ranking_metrics, roc_curve, roc_table
 from genesieve.expression.kcca import KernelCCA
 from genesieve.expression.outliers import linear_influence
-from genesieve.expression.parallel import ordered_map
 from genesieve.expression.simulate import NOISES, READINGS, Simulated, simulate_paper
+from genesieve.threads import ordered_map
 
 SETTING = ["reading", "noise", "samples", "changed"]
 # Looser than the default, and much cheaper: only the top of each ranking is scored.

@@ -9,7 +9,8 @@ import numpy as np
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import CLASS_OF_CODE, combine_rows, multiply_rows, weighted_gram
 from genesieve.gwas.scan import scan
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import thread_map
+from genesieve.threads import spans
 
 
 class Design(NamedTuple):

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from genesieve.errors import InputError
 from genesieve.gwas.packed import CLASS_OF_CODE, CODES, count_classes, decode, pack, select_samples
-from genesieve.gwas.threads import spans, thread_each, thread_map
+from genesieve.gwas.threads import thread_each, thread_map
+from genesieve.threads import spans
 
 # What 0, 1 and 2 copies of the counted allele stand for.
 CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive": (0.0, 0.0, 1.0)}

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.pairs import correlate, evenly_spaced, snp_planes
-from genesieve.gwas.threads import spans
+from genesieve.threads import spans
 
 MAX_SAMPLES = 20_000
 SNPS_AT_ONCE = 8192

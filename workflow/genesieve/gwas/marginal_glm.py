@@ -16,7 +16,8 @@ from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.marginal_exact import Doubles, NullModel, fit_null, fit_snp
 from genesieve.gwas.marginal_linear import COLLINEAR_BELOW
 from genesieve.gwas.packed import CLASS_OF_CODE, decode
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import thread_map
+from genesieve.threads import spans
 
 Singles = NDArray[np.float32]
 

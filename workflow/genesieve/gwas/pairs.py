@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import popcount
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import thread_map
+from genesieve.threads import spans
 
 Planes = NDArray[np.uint64]  # (rows, 3, words)
 CALLED, HOMOZYGOUS, TWO_COPIES = range(3)

@@ -13,7 +13,7 @@ from genesieve.gwas.files import Paths, genotype_files
 from genesieve.gwas.formats import plink, stored
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.samples import format_module, read_samples, sample_keys
-from genesieve.gwas.threads import spans
+from genesieve.threads import spans
 
 REORDERED_AT_ONCE = 2**24  # genotypes
 

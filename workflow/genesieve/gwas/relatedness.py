@@ -9,7 +9,8 @@ from tqdm import tqdm
 
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.pairs import count_opposites, evenly_spaced, kinships, sample_planes
-from genesieve.gwas.threads import spans, thread_map
+from genesieve.gwas.threads import thread_map
+from genesieve.threads import spans
 
 SECOND_DEGREE, FIRST_DEGREE, DUPLICATE = 2**-3.5, 2**-2.5, 2**-1.5  # KING's lower bounds
 MAX_SNPS, SCREENING_SNPS = 16_384, 2048

@@ -15,7 +15,8 @@ from numba.core import cgutils, codegen
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import intrinsic
-from genesieve.gwas.threads import spans, thread_each
+from genesieve.gwas.threads import thread_each
+from genesieve.threads import spans
 
 # The block of products that fits in the processor's vector registers.
 LANES, BLOCK_SNPS = (32, 4) if "+avx512bw" in codegen.get_host_cpu_features() else (16, 3)

@@ -10,7 +10,8 @@ from genesieve.errors import InputError
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.packed import CODES, pack
-from genesieve.gwas.threads import spans, thread_each
+from genesieve.gwas.threads import thread_each
+from genesieve.threads import spans
 
 Seed = int | np.random.Generator
 

@@ -15,12 +15,10 @@ from threadpoolctl import ThreadpoolController
 
 OrderedMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
-_BLOCK_GENES = 1024
 
-
-def gene_blocks(genes: int) -> list[slice]:
-    """Cut genes into blocks whose kernel values fit the processor's cache."""
-    return [slice(start, start + _BLOCK_GENES) for start in range(0, genes, _BLOCK_GENES)]
+def spans(length: int, size: int) -> list[slice]:
+    """Cut ``range(length)`` into consecutive slices of at most ``size``."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 @cache
