@@ -21,6 +21,8 @@ SAVED_AS = {
     "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("-0.25", '"-0,25"'),
     "thousands": CLEAN.replace("1200", '"1,200"'),
     "European thousands": SEMICOLONS.replace("1200", "1.200"),
+    "French thousands": SEMICOLONS.replace("1200", "1\u202f200,0"),
+    "Swiss thousands": CLEAN.replace("1200", "1'200"),
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
@@ -110,6 +112,8 @@ def test_tables_without_a_header(saved, content, first_row):
         ("id,age,note\ns1,7\ns2,8\ns3,9,redo\n", "id,age,note s1,7, s2,8, s3,9,redo"),
         ("id,group,note\ns1,a\ns2,b\n", "id,group,note s1,a, s2,b,"),
         ("Samples, batch 2\nid,group,sex\ns1,a,m\n", "id,group,sex s1,a,m"),
+        ("Samples, May\nid,group\ns1,a\ns2,a\n", "id,group s1,a s2,a"),
+        ("id, group\ns1,a\ns2,b\ns3,a\ns4,b\n", "id,group s1,a s2,b s3,a s4,b"),
         ("Report,\nExported,2024-05-01\nid,group\ns1,a\n", "id,group s1,a"),
         ("Project,Liver,,\nid,a,b,c\ns1,w,x,y\n", "id,a,b,c s1,w,x,y"),
         ("My gene levels\ngene\t1\t2\nx\t3\t4\n", "gene,1,2 x,3,4"),
@@ -145,6 +149,27 @@ def test_one_column_settles_the_decimal_mark_of_another(saved):
 
 def test_a_tab_within_quotes_separates_nothing(saved):
     assert read_table(saved('id,text\n1,"a\tb"\n2,"c\td"\n')).names == ["id", "text"]
+
+
+def test_quotes_that_r_escaped_are_quotes(saved):
+    table = read_table(saved('"id" "text"\n1 "the \\"hot spot\\" of it"\n2 "x"\n'))
+    assert list(table.text("text")) == ['the "hot spot" of it', "x"]
+
+
+def test_a_wide_matrix_is_read_as_its_columns_are(saved):
+    values = np.random.default_rng(1).integers(0, 99, (12, 20_000)) / 4
+    rows = [[f"s{index}" for index in range(20_000)], *values.astype(str).tolist()]
+    rows[3][7], rows[5][15_000] = "NA", " n/a "
+    values[2, 7] = values[4, 15_000] = np.nan
+
+    def matrix():
+        table = read_table(saved("Levels\n" + "\n".join(map(",".join, rows))))
+        return table.matrix(table.names)
+
+    np.testing.assert_array_equal(matrix(), values)
+    rows[9][19_000] = "inf"
+    with pytest.raises(InputError, match="line 11, column 's19000': 'inf' is infinite"):
+        matrix()
 
 
 def test_a_quoted_cell_may_span_lines(saved):

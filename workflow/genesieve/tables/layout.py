@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import dropwhile, islice, zip_longest
+from itertools import dropwhile, zip_longest
 
 from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
@@ -20,11 +20,11 @@ COMMENT_MARKS = ("#", "!")
 
 HeaderTest = Callable[[list[str]], bool]
 
-_SEPARATORS = ("\t", ";", ",", WHITESPACE, "|")
 _QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]++|"")*+"(?![^\s;,|])')
 _DATABASE_PREFIX = re.compile(r"\b(?:sp|tr|gi|ref|gb|emb)\|[\w.-]+\|")  # sp|P04637|P53_HUMAN
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d{4}")
-_HEAD_ROWS = 60
+# The layout is judged on 60 rows, or on as few as 8 where those are very long.
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 60, 8, 2**18
 _SAMPLE_CHARACTERS = 20_000
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole paper
@@ -65,23 +65,25 @@ def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Reco
     reader = csv.reader(lines(), delimiter=separator, strict=strict)
     line, offset = 1, 0
     for row in reader:
-        cells = [cell.strip() for cell in row]
+        cells = list(map(str.strip, row))
         if any(cells):
-            yield Record(cells, line, offset, any(cell.startswith(" ") for cell in row[1:]))
+            yield Record(cells, line, offset, spaced="\0 " in "\0".join(row))
         line, offset = reader.line_num + 1, end
 
 
 def find_separator(text: str) -> str:
     """Choose by CleverCSV's consistency measure, among separators that split most rows."""
-    lines = (match[0] for match in re.finditer(r"^(?!!|#)[ \t;,|]*[^\s;,|].*", text, re.MULTILINE))
-    sample = _DATABASE_PREFIX.sub("x", "\n".join(islice(lines, _HEAD_ROWS)))
-    unquoted = _QUOTED_CELL.sub("x", sample)
-    splits = {mark: _rows_split_alike(unquoted, mark) for mark in _SEPARATORS}
+    sample = _first_lines(text)
+    sample = _DATABASE_PREFIX.sub("x", sample) if "|" in sample else sample
+    unquoted = _QUOTED_CELL.sub("x", sample) if '"' in sample else sample
+    # Text within a cell has commas, bars and spaces, but hardly ever tabs.
+    if _rows_split_alike(unquoted, "\t"):
+        return "\t"
+    splits = {mark: _rows_split_alike(unquoted, mark) for mark in (";", ",", WHITESPACE, "|")}
     if splits["|"] <= max(splits[","], splits[";"]):  # the bars are within ids, as in TP53|7157
         del splits["|"]
     candidates = [mark for mark, rows in splits.items() if rows]
-    # Text within a cell has commas, bars and spaces, but hardly ever tabs.
-    if len(candidates) <= 1 or candidates[0] == "\t":
+    if len(candidates) <= 1:
         return next(iter(candidates), "\t")
     sample = sample[: sample.find("\n", _SAMPLE_CHARACTERS) % (len(sample) + 1)]
     dialects = [SimpleDialect(mark, '"', "") for mark in candidates]
@@ -108,7 +110,7 @@ def head(text: str, separator: str, is_header: HeaderTest) -> tuple[list[Record]
             comment = comment if rows else record
         else:
             rows.append(record)
-        if len(rows) == _HEAD_ROWS:
+        if rows and _is_enough(len(rows), record.offset - rows[0].offset):
             break
     if not rows:
         return [], 0
@@ -128,6 +130,19 @@ def numeric_columns(rows: list[Record]) -> list[int]:
     columns = zip_longest(*(row.cells for row in rows), fillvalue="")
     values = ([cell for cell in column if cell.lower() not in MISSING] for column in columns)
     return [index for index, cells in enumerate(values) if cells and all(map(is_number, cells))]
+
+
+def _is_enough(rows: int, characters: int) -> bool:
+    return rows >= (_FEWEST_HEAD_ROWS if characters > _HEAD_CHARACTERS else _HEAD_ROWS)
+
+
+def _first_lines(text: str) -> str:
+    lines: list[str] = []
+    for match in re.finditer(r"^(?!!|#)[ \t;,|]*[^\s;,|].*", text, re.MULTILINE):
+        lines.append(match[0])
+        if _is_enough(len(lines), sum(map(len, lines))):
+            break
+    return "\n".join(lines)
 
 
 def _commonest_width(rows: list[Record]) -> tuple[int, int]:
@@ -159,6 +174,15 @@ def _recurs(row: Record, below: list[Record]) -> bool:
         cell and cell == again and not is_number(cell)
         for other in below
         for cell, again in zip(row.cells, other.cells, strict=False)
+    )
+
+
+def _names_groups(row: Record, below: list[Record]) -> bool:
+    """Whether a cell of the row is alone above a column in which every value comes again."""
+    counts = map(Counter, zip(*(other.cells for other in below), strict=False))
+    return any(
+        cell not in count and min(count.values()) > 1 and not is_number(cell)
+        for cell, count in zip(row.cells, counts, strict=False)
     )
 
 
@@ -198,6 +222,8 @@ def _is_title(
     if not is_header(following.cells) or _recurs(following, body):
         return False
     if separator == WHITESPACE and length not in (width - 1, width):
+        return True
+    if prose and _names_groups(following, body):
         return True
     if prose or separator == WHITESPACE or row.filled < following.filled:
         names_numbers = any(

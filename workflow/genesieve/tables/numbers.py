@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 MISSING = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 
+_USUAL_MISSING = pa.array(["", "NA", "null"])
+_GROUP_SPACE = "[ '\u00a0\u202f\u2019]"  # between thousands, in French and Swiss spreadsheets
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
 _ANY_STYLE = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -45,21 +47,38 @@ def parse_numbers(
     ``table_marks`` are the decimal marks seen in the whole table. Without any, ``1.500`` is one
     and a half, except between ``semicolons``, where it may as well be fifteen hundred.
     """
-    expect_comma = "," in table_marks or (semicolons and not table_marks)
-    with suppress(pa.ArrowInvalid):  # clean columns, which need no patterns
-        if not expect_comma:
-            return pc.cast(cells, pa.float64())
-        if table_marks == {","} and not contains(cells, "."):
-            return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64())
+    if (clean := parse_clean_numbers(cells, table_marks, semicolons=semicolons)) is not None:
+        return clean
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
+    grouped = _matches(cells, rf"^[-+]?[1-9]\d{{0,2}}({_GROUP_SPACE}\d{{3}})+([.,]\d+)?$")
+    cells = pc.if_else(grouped, pc.replace_substring_regex(cells, _GROUP_SPACE, ""), cells)
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
-    if expect_comma or contains(cells, ","):
+    if _expects_comma(table_marks, semicolons) or contains(cells, ","):
         # A list of ids such as "780,5982" elsewhere must not turn a column of 7.123 into 7123.
         unsure = table_marks == {","} and pc.all(_matches(cells, _grouped("."))).as_py()
         borrowed = set() if unsure and not semicolons else table_marks
         cells = _with_decimal_point(cells, decimal_marks(cells) or borrowed)
     _refuse(pc.invert(_matches(cells, _PLAIN)), "is not a number")
     return pc.cast(cells, pa.float64())
+
+
+def parse_clean_numbers(
+    cells: pa.ChunkedArray, table_marks: set[str], *, semicolons: bool
+) -> pa.ChunkedArray | None:
+    """`parse_numbers` for cells that need no patterns, whichever columns they are from; or None."""
+    if _expects_comma(table_marks, semicolons):
+        if table_marks != {","} or contains(cells, "."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return pc.cast(cells, pa.float64())
+    with suppress(pa.ArrowInvalid):
+        return pc.cast(pc.if_else(pc.is_in(cells, _USUAL_MISSING), None, cells), pa.float64())
+    return None
+
+
+def _expects_comma(table_marks: set[str], semicolons: bool) -> bool:
+    return "," in table_marks or (semicolons and not table_marks)
 
 
 def _with_decimal_point(cells: pa.ChunkedArray, marks: set[str]) -> pa.ChunkedArray:

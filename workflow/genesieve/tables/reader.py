@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -15,6 +16,9 @@ from genesieve.tables import layout
 from genesieve.tables.files import FilePath, read_text
 from genesieve.tables.numbers import contains
 from genesieve.tables.table import Table
+
+# R's write.table puts a backslash before a quote within a cell; nothing else can mean this.
+_R_ESCAPED_QUOTE = re.compile(r'\\"[^"\s;,|]')
 
 
 class EmptyTableError(InputError):
@@ -76,6 +80,8 @@ def read_table(
 
 def _load(path: FilePath, separator: str | None) -> tuple[str, str]:
     text = read_text(path)
+    if text.startswith('"') and _R_ESCAPED_QUOTE.search(text):
+        text = text.replace('\\"', '""')
     separator = separator or layout.find_separator(text)
     return layout.collapse_spaces(text) if separator == layout.WHITESPACE else text, separator
 
@@ -97,17 +103,24 @@ def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
         return "skip" if filler else "error"
 
     names = [str(index) for index in range(width)]
-    # Arrow's threads get no Python object: one that frees it while Python exits aborts the process.
-    content = pa.BufferOutputStream()
-    content.write(body.encode())
-    table = pyarrow.csv.read_csv(
-        content.getvalue(),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=2**25, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values='"' in body, invalid_row_handler=skip_filler
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
+    # Arrow's threads get no Python object, neither bytes nor a handler: one that frees it while
+    # Python exits aborts the process.
+    content = pa.array([body], pa.large_string()).buffers()[2]
+
+    def read(handler: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            content,
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**25, use_threads=not handler),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values='"' in body, invalid_row_handler=handler
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+
+    try:
+        table = read(None)
+    except pa.ArrowInvalid:
+        table = read(skip_filler)
     first = pc.utf8_trim_whitespace(table[0])
     dropped = pc.equal(first, "")
     for cells in table.columns[1:]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +13,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
-from genesieve.tables.numbers import BadNumberError, decimal_marks, parse_numbers
+from genesieve.tables.numbers import (
+    BadNumberError,
+    decimal_marks,
+    parse_clean_numbers,
+    parse_numbers,
+)
 
 Column = str | int
 
 _CELLS_FOR_DECIMAL_MARK = 5000
+_CELLS_PER_BATCH = 2**17
 
 
 @dataclass(frozen=True)
@@ -87,15 +94,31 @@ class Table:
 
     def matrix(self, columns: Sequence[Column]) -> NDArray[np.float64]:
         """Return several columns as floats, shape (rows, columns), in Fortran order."""
-        values = np.empty((len(self), len(columns)), order="F")
-        for index, column in enumerate(columns):
-            values[:, index] = self.numbers(column)
-        return values
+        positions = [self.position(column) for column in columns]
+        values = np.empty((len(positions), len(self)))
+
+        def fill(start: int) -> None:
+            batch = positions[start : start + step]
+            values[start : start + step] = np.reshape(self._stacked(batch), (len(batch), -1))
+
+        step = max(1, _CELLS_PER_BATCH // max(1, len(self)))
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            list(pool.map(fill, range(0, len(positions), step)))
+        return values.T
 
     def place(self, row: int, column: Column | None = None) -> str:
         """Say where a row (from 0) is in the file. Reads the file again: for messages only."""
         place = f"{self.path}, line {self.line_of(row)}"
         return place if column is None else f"{place}, column {self.names[self.position(column)]!r}"
+
+    def _stacked(self, positions: list[int]) -> NDArray[np.float64]:
+        """Convert columns end to end, since one call for each is slow in a wide table."""
+        chunks = [chunk for index in positions for chunk in self.columns[index].chunks]
+        cells = pa.chunked_array(chunks, pa.string())
+        clean = parse_clean_numbers(cells, self._decimal_marks, semicolons=self.separator == ";")
+        if clean is not None and not np.isinf(values := clean.to_numpy()).any():
+            return values
+        return np.concatenate([self.numbers(index) for index in positions])
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -109,7 +132,7 @@ class Table:
         rows = max(5, _CELLS_FOR_DECIMAL_MARK // len(self.columns))
         heads = (column[:rows] for column in self.columns)
         cells = pa.chunked_array([chunk for head in heads for chunk in head.chunks], pa.string())
-        return decimal_marks(pc.utf8_trim_whitespace(cells))
+        return decimal_marks(pc.utf8_trim_whitespace(cells.combine_chunks()))
 
 
 def _fold(name: str) -> str:
