@@ -1,6 +1,7 @@
 """Targets, configurations and conventions, without running an analysis."""
 
 import re
+import shutil
 import tomllib
 
 import pytest
@@ -69,6 +70,7 @@ def test_the_slurm_profile_groups_existing_rules():
         ({"expression": {"mine": None}}, "expression.mine: None is not of type 'object'"),
         ({"expression": {"../up": COLON}}, "cannot name a study"),
         ({"expression": {"{study}": COLON}}, "cannot name a study"),
+        ({"expression": {"mine": {"matrix": "{a}.csv", "samples": "b"}}}, "braces in '{a}.csv'"),
         ({"expression": {"published_mine": COLON}}, "reserved"),
     ],
 )
@@ -89,6 +91,14 @@ def test_a_misspelt_key_is_one_line_on_the_terminal(run_workflow, tmp_path):
     assert "Traceback" not in result.stdout
 
 
+def test_a_key_given_twice_is_refused(run_workflow, tmp_path):
+    path = tmp_path / "twice.yaml"
+    path.write_text("expression:\n  mine: {dataset: colon}\n  mine: {dataset: colon, fdr: 0.1}\n")
+    result = run_workflow(tmp_path, None, "--configfile", path, check=False)
+    assert result.returncode != 0
+    assert "twice.yaml, line 3: 'mine' is already set on line 2" in result.stdout
+
+
 def test_a_missing_input_is_named_unless_the_study_has_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     given = {"expression": {"mine": {"matrix": "moved.csv", "samples": "samples.csv"}}}
@@ -104,6 +114,18 @@ def test_a_users_studies_replace_the_default_ones(run_workflow, tmp_path):
     assert {tuple(log.split("/")[1:3]) for _, log in jobs_in(output)} == {
         ("expression", "my study")
     }
+
+
+def test_names_and_paths_stay_text_and_inputs_stay_as_they_are(run_workflow, tmp_path):
+    folder = tmp_path / "my [data]* $(touch ran) `touch ran` %s 'é\";"
+    shutil.copytree(ROOT / "workflow" / "data" / "colon", folder)
+    before = {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    study = {"matrix": str(folder / "matrix.tsv"), "samples": str(folder / "samples.tsv")}
+    page = "results/expression/a+b v1.0 é/study.html"
+    run_workflow(tmp_path, {"expression": {"a+b v1.0 é": study}}, page)
+    assert "a+b v1.0 é" in (tmp_path / page).read_text()
+    assert not list(tmp_path.rglob("ran"))
+    assert {path: path.read_bytes() for path in folder.iterdir() if path.is_file()} == before
 
 
 def test_memory_grows_with_the_input(run_workflow, tmp_path):

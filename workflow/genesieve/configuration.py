@@ -6,7 +6,7 @@ import difflib
 import importlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,7 +21,9 @@ PUBLISHED_PREFIX = "published_"
 
 Settings = dict[str, Any]
 
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STUDY_NAME = re.compile(r"\w([\w .+-]{0,98}\w)?")
+_WILDCARD = re.compile(r"\{\s*\w+\s*(,.*)?\}")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 _WORDS = {"true": (True, "boolean"), "false": (False, "boolean"), "null": (None, "null")}
 _MADE_BY_RULES = ("resources/", "results/")
@@ -29,7 +31,29 @@ _MADE_BY_RULES = ("resources/", "results/")
 
 def load_yaml(path: Path) -> Any:
     """Read one of the workflow's own YAML files."""
-    return yaml.load(path.read_text("utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return yaml.load(path.read_text("utf-8"), _LOADER)
+
+
+def refuse_repeated_keys(paths: Iterable[Path]) -> None:
+    """Raise if a YAML file gives a key twice: its reader would silently keep only the last."""
+    for path in paths:
+        is_yaml = path.suffix.lower() in (".yaml", ".yml")
+        nodes = [yaml.compose(path.read_text("utf-8"), _LOADER)] if is_yaml else []
+        while nodes:
+            node = nodes.pop()
+            if isinstance(node, yaml.SequenceNode):
+                nodes += node.value
+            elif isinstance(node, yaml.MappingNode):
+                lines: dict[str, int] = {}
+                for key, value in node.value:
+                    name, line = str(key.value), key.start_mark.line + 1
+                    if name in lines and name != "<<":
+                        raise InputError(
+                            f"{path}, line {line}: {name!r} is already set on line {lines[name]}; "
+                            "merge the two, or rename one"
+                        )
+                    lines[name] = line
+                    nodes.append(value)
 
 
 def plan_of(analysis: str) -> ModuleType:
@@ -77,6 +101,11 @@ def _complete_study(study: Any, schema: Settings, analysis: str, name: str) -> S
     study = _complete(study, schema, [analysis, name])
     try:
         plan_of(analysis).check(study)
+        for path in plan_of(analysis).inputs(study):
+            if _WILDCARD.search(path):
+                raise InputError(
+                    f"Snakemake takes the braces in {path!r} for a wildcard; rename it"
+                )
     except InputError as error:
         raise InputError(f"configuration, {analysis}.{name}: {error}") from None
     return study

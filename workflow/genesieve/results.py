@@ -15,6 +15,7 @@ SIGNIFICANT_DIGITS = 8
 
 # What a spreadsheet would run as a formula, behind any number of apostrophes.
 _FORMULA = r"'*(?:[=@]|[-+].*[^\d.eE+-])"
+_NEEDS_QUOTES = r'["\t\r\n]'
 _ROWS_PER_WRITE = 100_000
 
 Verdict = Literal["reproduced", "not reproduced", "not testable"]
@@ -110,10 +111,15 @@ def _round(values: np.ndarray, digits: int) -> np.ndarray:
 
 
 def _format_text(cells: pa.Array) -> pa.Array:
+    if not pc.any(pc.match_substring_regex(cells, rf"^{_FORMULA}|{_NEEDS_QUOTES}")).as_py():
+        return cells
     cells = pc.replace_substring_regex(cells, rf"^({_FORMULA})", r"'\1")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(cells, r'["\t\r\n]'), quoted, cells)
+    return pc.if_else(pc.match_substring_regex(cells, _NEEDS_QUOTES), quoted, cells)
 
 
 def _unguard(cells: pd.Series) -> pd.Series:
+    text = pa.array(cells, pa.large_string(), from_pandas=True)
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return cells
     return cells.str.replace(rf"^'(?={_FORMULA})", "", regex=True)

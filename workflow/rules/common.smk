@@ -14,11 +14,13 @@ search_path = [sys.path[0], os.getenv("PYTHONPATH")]
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
 from genesieve.configuration import ANALYSES, PUBLISHED_PREFIX, load_settings, load_yaml, plan_of
+from genesieve.configuration import refuse_repeated_keys
 from genesieve.errors import FAILURE_PREFIX, InputError, failure_messages
 from genesieve.imports import library_files
 
 try:
     is_imported = Path(workflow.main_snakefile).resolve().parent != ROOT
+    refuse_repeated_keys([ROOT / "config.yaml", *map(Path, workflow.overwrite_configfiles)])
     SETTINGS = load_settings(ROOT, config, check_files=not is_imported)
 except InputError as error:
     print(f"{FAILURE_PREFIX}{error}", file=sys.stderr)
