@@ -5,7 +5,6 @@ ARGS ?=
 UV_VERSION := 0.14.0
 SNAKEMAKE := .venv/bin/snakemake --cores all
 PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
-BENCHMARKS = $(basename $(notdir $(wildcard docs/benchmarks/*.md)))
 
 .PHONY: run test test-deployment figures report lint benchmark lock setup
 
@@ -32,7 +31,7 @@ lint: setup
 	.venv/bin/snakemake --lint
 
 benchmark: setup
-	set -e; for name in $(BENCHMARKS); do .venv/bin/python -m tests.benchmarks.$$name; done
+	.venv/bin/python -m tests.benchmarks
 
 lock: setup
 	.venv/bin/python envs/lock.py

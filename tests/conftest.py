@@ -6,9 +6,7 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from tests.runs import ROOT, SNAKEMAKE, call, copy_checkout
-
-REFERENCE_DATA = ROOT.parent / "shared"
+from tests.runs import REFERENCE_DATA, ROOT, SNAKEMAKE, call, copy_checkout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+REFERENCE_DATA = ROOT.parent / "shared"
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 SOURCES = ["Snakefile", "config.yaml", "Makefile", "pyproject.toml", "README.md"]
 SOURCE_FOLDERS = ["workflow", "scripts", "envs", "profiles"]

@@ -16,7 +16,8 @@ from genesieve.alignment.methods import ALIGNERS
 from genesieve.alignment.nmtf import factorise
 from genesieve.alignment.refined import align_refined
 from tests.alignment import datasets
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.benchmarks.harness import Measurement, publish
+from tests.runs import REFERENCE_DATA
 
 # Fixed before any constant of the aligners was chosen.
 TUNING = "v1_5way_CG v1_5way_DMC v1_8way_DMR v2_5way_DMR v2_5way_STICKY v2_8way_CG v2_8way_DMC"

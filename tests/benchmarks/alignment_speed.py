@@ -15,7 +15,8 @@ from genesieve.alignment.nmtf import factorise, random_start
 from genesieve.alignment.plan import simulated_files
 from tests.alignment.datasets import PAPER_RANKS, five_species, napabench
 from tests.alignment.plain_nmtf import plain_nmtf
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, best_time, publish
+from tests.benchmarks.harness import Measurement, best_time, publish
+from tests.runs import REFERENCE_DATA
 
 THREADS = 2
 ITERATIONS = 15

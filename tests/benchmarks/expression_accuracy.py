@@ -6,9 +6,10 @@ from scipy.stats import spearmanr
 
 from genesieve import expression
 from genesieve.expression import Design, KernelCCA
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.benchmarks.harness import Measurement, publish
 from tests.expression.dense import DenseCCA
 from tests.expression.studies import colon, oracle_input, views
+from tests.runs import REFERENCE_DATA
 
 DATA = REFERENCE_DATA / "data" / "expression"
 

@@ -18,8 +18,9 @@ from genesieve import expression
 from genesieve.configuration import load_settings
 from genesieve.expression import KernelCCA
 from genesieve.expression.simulation_study import run_simulation_study
-from tests.benchmarks.harness import ROOT, Measurement, best_time, publish
+from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.expression.studies import as_dataset, colon, experiment, views
+from tests.runs import ROOT
 
 METHOD = """
 Wall times on all cores, with default settings. On colon, genesieve's is the best of five fits and

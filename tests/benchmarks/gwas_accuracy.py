@@ -8,8 +8,9 @@ from genesieve.gwas.simulation_study import (
     matches_paper,
     summarise,
 )
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.benchmarks.harness import Measurement, publish
 from tests.gwas.references import References
+from tests.runs import REFERENCE_DATA
 
 PUBLISHED_LOGLIK = -1397.88074
 SEED = 1

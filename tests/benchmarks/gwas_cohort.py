@@ -24,8 +24,9 @@ from genesieve.gwas.association import associate
 from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.structure import independent_snps
 from genesieve.results import write_table
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, best_time, publish
+from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.gwas.cohorts import analyse, plink2, read_report
+from tests.runs import REFERENCE_DATA
 
 THREADS = numba.get_num_threads()
 SHAPE, CONVERTED_SNPS, BIOBANK_SHAPE = (10_000, 10_000), 4000, (200_000, 10_000)

@@ -12,8 +12,9 @@ import psutil
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-ROOT = Path(__file__).parents[2]
-REFERENCE_DATA = ROOT.parent / "shared"
+from tests.runs import ROOT
+
+PAGES = ROOT / "docs" / "benchmarks"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def publish(name, title, measurements, *, method, versions=None, tables=None):
     ]
     page = "\n\n".join(parts) + "\n"
     print(page)
-    (ROOT / "docs" / "benchmarks" / f"{name}.md").write_text(page)
+    (PAGES / f"{name}.md").write_text(page)
 
 
 def _hardware():

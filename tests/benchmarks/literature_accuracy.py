@@ -22,8 +22,9 @@ from genesieve.literature.sharding import write_corpus
 from genesieve.literature.sources import read_papers
 from genesieve.literature.spark import spark_context
 from genesieve.literature.splits import make_folds
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.benchmarks.harness import Measurement, publish
 from tests.literature.references import as_pairs, brute_force_pmi, random_pairs, read_cbl
+from tests.runs import REFERENCE_DATA
 
 DATA = REFERENCE_DATA / "data" / "literature"
 NULL_GENES = 400

@@ -14,8 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.best.terms import sentence_bounds
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, publish
+from tests.benchmarks.harness import Measurement, publish
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
+from tests.runs import REFERENCE_DATA
 
 # Log loss and accuracy of the best untuned logistic regression that was known for each cell.
 BASELINES = {

@@ -5,9 +5,10 @@ import time
 import pandas as pd
 
 from genesieve.literature.mentions.finder import find_variants
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, best_time, publish
+from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.literature import mention_corpora as corpora
 from tests.literature.best_studies import read_study
+from tests.runs import REFERENCE_DATA
 
 FOLDER = REFERENCE_DATA / "data/literature/mentions"
 MIN_MEGABYTES_PER_SECOND = 10

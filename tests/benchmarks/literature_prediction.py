@@ -14,8 +14,9 @@ from genesieve.literature.saved import read_saved
 from genesieve.literature.sharding import write_corpus
 from genesieve.literature.simulate import simulate_papers
 from genesieve.literature.spark import spark_context
-from tests.benchmarks.harness import ROOT, Measurement, best_time, publish
+from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.benchmarks.literature_speed import KAGGLE_SHAPE, THREADS
+from tests.runs import ROOT
 
 VARIANTS = 1000
 TARGET_SECONDS = 30

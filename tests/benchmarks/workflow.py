@@ -9,14 +9,18 @@ import pandas as pd
 
 from genesieve.results import write_table
 from genesieve.tables import read_table
-from tests.benchmarks.harness import REFERENCE_DATA, Measurement, best_time, publish
-from tests.runs import SNAKEMAKE, call, copy_checkout
+from tests.benchmarks.growth import slowest_jobs
+from tests.benchmarks.harness import Measurement, best_time, publish
+from tests.runs import REFERENCE_DATA, SNAKEMAKE, call, copy_checkout
+
+TABLE_SHAPES = [(20_000, 100), (200_000, 100), (20_000, 1_000), (100, 50_000)]
 
 METHOD = """
 Wall time of `snakemake --cores all` in a fresh copy of the checkout, with an empty numba cache. The
 published studies follow in the same copy and read their downloads from a local mirror. The dry run
-plans the default studies before any has run, and is the best of three. The tables are simulated
-tab-separated matrices of 1,000 columns.
+plans the default studies before any has run, and is the best of three. Snakemake times the rules,
+start-up and compilation included; a rule with several jobs shows its slowest. The tables are
+simulated tab-separated matrices.
 """
 
 
@@ -24,7 +28,7 @@ def time_workflow(folder):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}
 
     def measure(what, limit, *arguments, repeats=1):
-        command = [*SNAKEMAKE, "--cores", "all", *arguments]
+        command = [*SNAKEMAKE, "--cores", "all", "--benchmark-extended", *arguments]
         seconds, _ = best_time(lambda: call(*command, cwd=folder, env=environment), repeats)
         target, met = (f"under {limit:,} s", seconds < limit) if limit else ("", None)
         return Measurement(what, f"{seconds:.1f} s", target=target, met=met)
@@ -39,13 +43,13 @@ def time_workflow(folder):
     ]
 
 
-def time_tables(path, rows):
-    frame = pd.DataFrame(np.random.default_rng(1).normal(8, 2, (rows, 1000))).add_prefix("s")
+def time_tables(path, rows, columns):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(8, 2, (rows, columns))).add_prefix("s")
     write_table(frame, path)
     ours, _ = best_time(lambda: read_table(path).matrix(frame.columns))
     peer, _ = best_time(lambda: pd.read_csv(path, sep="\t").to_numpy())
     return Measurement(
-        f"Read a table of {rows:,} rows",
+        f"Read a table of {rows:,} rows and {columns:,} columns",
         f"{ours:.2f} s",
         f"pandas, told the layout: {peer:.2f} s",
         peer / ours,
@@ -55,8 +59,11 @@ def time_tables(path, rows):
 def main():
     with tempfile.TemporaryDirectory() as name:
         rows = time_workflow(copy_checkout(Path(name)))
-        rows += [time_tables(Path(name) / "matrix.tsv", size) for size in (2_000, 20_000)]
-    publish("workflow", "The whole workflow", rows, method=METHOD)
+        rows += [time_tables(Path(name) / "matrix.tsv", *shape) for shape in TABLE_SHAPES]
+        jobs = slowest_jobs(Path(name)).sort_values("s", ascending=False).reset_index()
+    jobs.columns = ["Rule", "Time (s)", "Memory (MB)"]
+    tables = {"Rules of the default and published studies": jobs}
+    publish("workflow", "The whole workflow", rows, method=METHOD, tables=tables)
 
 
 if __name__ == "__main__":
