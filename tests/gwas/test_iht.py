@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy import stats
+from scipy import optimize, stats
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
@@ -122,11 +122,55 @@ def test_a_trait_without_noise_is_fitted_exactly(genotypes):
     assert fit.pve_ == pytest.approx(1)
 
 
-def test_separated_classes_give_finite_effects(genotypes):
-    y = genotypes.dosages([400])[:, 0] > 0
-    fit = IHTCV(4, family="bernoulli").fit(genotypes, y)
-    assert 400 in fit.support_
-    np.testing.assert_allclose(fit.predict(genotypes), y, atol=1e-3)
+@pytest.mark.parametrize("share_of_others", [0, 0.3])
+def test_a_snp_whose_carriers_are_all_cases_gets_half_a_sample_in_each_cell(
+    genotypes, share_of_others
+):
+    """For a two-by-two table, that is what Firth's penalty comes to."""
+    dominant = genotypes.recode("dominant")
+    carrier = genotypes.dosages([400])[:, 0] > 0
+    y = carrier | (np.random.default_rng(0).random(N) < share_of_others)
+    fit = IHTCV(path=[0, 1], family="bernoulli").fit(dominant, y)
+    assert fit.support_.tolist() == fit.separating_.tolist() == [400]
+    risks = [(y[group].sum() + 0.5) / (group.sum() + 1) for group in (carrier, ~carrier)]
+    np.testing.assert_allclose(fit.predict(dominant), np.where(carrier, *risks), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        sm.families.Binomial(),
+        sm.families.Binomial(sm.families.links.Probit()),
+        sm.families.Binomial(sm.families.links.CLogLog()),
+        sm.families.Binomial(sm.families.links.Cauchy()),
+        sm.families.Poisson(),
+    ],
+)
+def test_separated_fits_maximise_the_likelihood_under_jeffreys_s_prior(genotypes, reference):
+    family = "poisson" if isinstance(reference, sm.families.Poisson) else "bernoulli"
+    link = type(reference.link).__name__.lower().replace("cauchy", "cauchit")
+    x = np.column_stack([genotypes.dosages(CAUSAL[:2]), np.arange(N) < 25])
+    y = trait(genotypes, family) * (1 - x[:, 2])
+    fit = IHT(3, family=family, link=link).fit(x, y)
+    assert fit.separating_.tolist() == [2]
+    design = sm.add_constant(x)
+
+    def loss(coef):
+        means = reference.fitted(design @ coef)
+        information = design.T * reference.weights(means) @ design
+        return -reference.loglike(y, means) - np.linalg.slogdet(information).logabsdet / 2
+
+    best = optimize.minimize(loss, np.zeros(4))
+    np.testing.assert_allclose([fit.intercept_, *fit.coef_], best.x, rtol=1e-3, atol=1e-3)
+
+
+def test_a_category_without_cases_leaves_the_snps_effects_unpenalised(genotypes):
+    centre = np.arange(N) < 30
+    y = trait(genotypes, "bernoulli") * ~centre
+    fit = IHT(5, family="bernoulli").fit(genotypes, y, centre)
+    assert fit.separating_.size == 0
+    others = sm.Logit(y[~centre], sm.add_constant(genotypes.columns(fit.support_)[~centre]))
+    np.testing.assert_allclose(fit.coef_[fit.support_], others.fit(disp=0).params[1:], rtol=1e-5)
 
 
 def test_redundant_covariates_and_a_snp_they_explain_get_no_effect(genotypes):

@@ -126,7 +126,7 @@ def test_bad_input_is_refused():
     with pytest.raises(InputError, match="row 1 holds a missing"):
         marginal_tests(genotypes, y, np.full(50, np.nan))
     with pytest.raises(InputError, match="separate cases"):
-        marginal_tests(genotypes, y, y, family="bernoulli")
+        marginal_tests(genotypes, y, y + np.linspace(0, 0.5, 50), family="bernoulli")
 
 
 def test_a_plain_array_of_calls_is_tested_too():

@@ -34,7 +34,8 @@ def associate(data: TraitData, **options: Any) -> tuple[pd.DataFrame, dict[str, 
     parts = []
     for kinds, samples, covariates in designs:
         snps = np.flatnonzero(data.snps["kind"].isin(kinds))
-        if len(snps) and samples.sum() >= MIN_SAMPLES and np.ptp(y[samples]):
+        enough = samples.sum() >= max(MIN_SAMPLES, covariates.shape[1] + 3)
+        if len(snps) and (enough or samples.all()) and np.ptp(y[samples]):
             view = data.genotypes.subset(samples=samples, snps=snps)
             tests = marginal_tests(view, y[samples], covariates[samples], **options)
             parts.append(tests.set_index(snps))

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from genesieve.errors import InputError
+
 COLLINEAR_BELOW = 1e-6  # of a covariate's standard deviation
 
 
@@ -27,3 +29,10 @@ def orthonormal_basis(
             basis[size], needed[index] = column / remainder, True
             size += 1
     return basis[:size].T, needed
+
+
+def check_unexplained(name: str, trait: NDArray[np.float64], basis: NDArray[np.float64]) -> None:
+    """Refuse a trait that lies in the span of the covariates' orthonormal `basis`."""
+    centred = trait - trait.mean()
+    if np.sum((basis.T @ centred) ** 2) > (1 - 1e-9) * np.sum(centred**2):
+        raise InputError(f"{name}: the covariates determine it entirely, so SNPs cannot add")

@@ -38,6 +38,10 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
     def _describe(self, inputs: Inputs, model: Model, genetic: np.ndarray) -> None:
         """Set the attributes particular to the likelihood. ``genetic`` is the centred Xb."""
 
+    def _reported(self, working: WorkingSet, model: Model) -> Model:
+        """The model to store, given the one that the search ended with."""
+        return model
+
     def linear_predictor(
         self, genotypes: Genotypes | ArrayLike, covariates: ArrayLike | None = None
     ) -> np.ndarray:
@@ -100,6 +104,7 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
             )
             for training in trainings
         ]
+        inputs.check_covariates()
         # Growing a model through smaller ones finds better optima than starting at its size.
         sizes = sorted({*path, *spaced_sizes(sparsity.k, dense_to=20, ratio=1.5)})
         wanted = [sizes.index(k) for k in path]
@@ -121,6 +126,7 @@ class SparseRegression(RegressorMixin, BaseEstimator, ABC):
         """Finish the chosen model, and store it on the caller's scales."""
         likelihood, source, traits = working.likelihood, inputs.source, working.likelihood.traits
         (model,) = self._run("Finishing", [finish(working, model, sparsity)], inputs)
+        model = self._reported(working, model)
         coef = np.zeros((likelihood.design.n_columns, traits))
         coef.flat[model.features] = model.coef
         first_snp = len(inputs.kept)

@@ -82,6 +82,8 @@ class Family:
             wrong, needed = (y <= 0) & (self.name != "normal"), "positive"
         if wrong.any():
             raise InputError(f"A {self.name} trait must be {needed}, but holds {y[wrong][0]:g}.")
+        if self.name == "bernoulli" and np.ptp(y) == 0:
+            raise InputError(f"The trait holds one class only: it is {y.flat[0]:g} in all samples.")
         if self.link != "identity" and y.mean() <= 0:
             raise InputError(f"The {self.link} link needs a trait with a positive mean.")
 

@@ -76,6 +76,8 @@ class Genotypes:
     ) -> Genotypes:
         """Pack an (n, p) array of 0, 1, 2 and NaN (missing)."""
         by_snp = np.asarray(dosages).T
+        if by_snp.ndim != 2 or by_snp.dtype.kind not in "biuf":
+            raise InputError("Dosages must be a samples-by-SNPs array of numbers.")
         missing = np.isnan(by_snp)
         if not (missing | np.isin(by_snp, (0, 1, 2))).all():
             raise InputError("Only the genotypes 0, 1, 2 and NaN can be packed.")
@@ -211,8 +213,11 @@ class Genotypes:
         index = self._snp_index[snps]
         part_of = np.searchsorted(self._part_starts, index, side="right") - 1
         within = index - self._part_starts[part_of]
-        if len(index) and part_of[0] == part_of[-1] and (np.diff(index) == 1).all():
-            return _read_only(self._parts[part_of[0]][within[0] : within[-1] + 1])
+        if len(index) and (part_of == part_of[0]).all():
+            only, adjacent = self._parts[part_of[0]], (np.diff(index) == 1).all()
+            return _read_only(
+                only[within[0] : within[-1] + 1] if adjacent else only.take(within, 0)
+            )
         rows = np.empty((len(index), self._row_bytes), np.uint8)
         for part in np.unique(part_of):
             rows[part_of == part] = self._parts[part][within[part_of == part]]

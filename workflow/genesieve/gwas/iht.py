@@ -1,7 +1,7 @@
 """Iterative hard thresholding for one trait (Chu et al. 2020, GigaScience 9:giaa044)."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,8 @@ from genesieve.gwas.glm import GlmLikelihood
 from genesieve.gwas.inputs import Inputs, ModelSize, make_sparsity
 from genesieve.gwas.likelihood import Model
 from genesieve.gwas.negative_binomial import R_METHODS
+from genesieve.gwas.search import WorkingSet
+from genesieve.gwas.separation import unbounded, with_firth_effects
 
 
 class _OneTrait(SparseRegression):
@@ -55,6 +57,12 @@ class _OneTrait(SparseRegression):
             inputs.covariates, training, inputs.y, self._family(), r=self.r, r_method=self.r_method
         )
 
+    def _reported(self, working: WorkingSet, model: Model) -> Model:
+        likelihood = cast(GlmLikelihood, working.likelihood)
+        snps = working.snp_of[model.features[unbounded(likelihood, model)]]
+        self.separating_ = np.sort(snps[snps >= 0])
+        return with_firth_effects(likelihood, model) if len(self.separating_) else model
+
     def _describe(self, inputs: Inputs, model: Model, genetic: np.ndarray) -> None:
         self.dispersion_ = float(model.dispersion)
         self.r_ = model.r if self.family == "negative_binomial" else None
@@ -89,6 +97,9 @@ class IHT(_OneTrait):
     coef_, support_
         (p,) maximum-likelihood effects, and the SNPs that have one. For `Genotypes` they are per
         standard deviation, and ``coef_ / scales_`` per allele; for an array, per unit of it.
+    separating_
+        The selected SNPs that have no finite maximum-likelihood effect, as when all carriers are
+        cases. If there is one, all effects are Firth's, and ``loglik_`` is the upper bound.
     intercept_, covariate_coef_
         On the scale of the covariates as given. A redundant covariate gets 0.
     means_, scales_

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
+from genesieve.gwas.covariates import check_unexplained, orthonormal_basis
 from genesieve.gwas.design import DenseSnps, Design, PackedSnps, Snps, standardise
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.sparsity import Grouped, Sparsity, TopK
@@ -65,6 +66,12 @@ class Inputs:
                 where = "" if len(values) == len(self.y) else " outside one cross-validation fold"
                 raise InputError(f"The trait has the same value in all samples{where}.")
 
+    def check_covariates(self) -> None:
+        """Refuse a trait that the kept covariates leave nothing of, such as one among them."""
+        basis, _ = orthonormal_basis(self.covariates.dense[self.kept].T)
+        for trait in np.atleast_2d(self.y.T):
+            check_unexplained("The trait", trait, basis)
+
     def check_room(self, sparsity: Sparsity, n_training: int, traits: int) -> None:
         """Refuse a model size that the data cannot support."""
         k, candidates = sparsity.size, self.source.n_snps + np.count_nonzero(~self.kept)
@@ -90,6 +97,21 @@ def as_genotypes(genotypes: Genotypes | ArrayLike) -> Genotypes | np.ndarray:
     return array
 
 
+def as_packed(genotypes: Genotypes | ArrayLike) -> Genotypes:
+    checked = as_genotypes(genotypes)
+    if checked.shape[0] == 0:
+        raise InputError("The genotypes hold no samples.")
+    return checked if isinstance(checked, Genotypes) else Genotypes.from_dosages(checked)
+
+
+def snp_indices(snps: ArrayLike, n_snps: int) -> np.ndarray:
+    """The SNPs that a list of indices or a mask names."""
+    try:
+        return np.arange(n_snps)[snps]  # type: ignore[index]
+    except IndexError as error:
+        raise InputError(f"snps must be indices or a mask of the {n_snps} SNPs: {error}") from error
+
+
 def covariate_matrix(covariates: ArrayLike | None, n: int) -> np.ndarray:
     if covariates is None:
         return np.empty((n, 0))
@@ -98,6 +120,8 @@ def covariate_matrix(covariates: ArrayLike | None, n: int) -> np.ndarray:
 
 def finite_rows(values: ArrayLike, name: str, length: int, unit: str) -> np.ndarray:
     array = np.atleast_1d(_numbers(values, name))
+    if array.ndim > 2:
+        raise InputError(f"{name}: {array.ndim} dimensions, where a table has 2.")
     if len(array) != length:
         raise InputError(f"{name}: {len(array)} rows for {length} {unit}.")
     if not np.isfinite(array).all():

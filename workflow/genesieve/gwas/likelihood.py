@@ -15,6 +15,7 @@ from genesieve.gwas.gram import Gram
 
 TOLERANCE = 1e-4  # log-likelihood left to gain, while models are being compared
 LEAST_GAIN = 10 * TOLERANCE  # for one model to count as better than another
+ROUNDING = 1e-13  # of log-likelihood, per sample
 MAX_NEWTON_STEPS = 50
 MAX_HALVINGS = 30
 PERFECT_FIT = 1e-14  # the floor of the residual variance, as a share of the trait's
@@ -153,7 +154,8 @@ class Likelihood(ABC):
         model = fit.model
         for halvings in range(MAX_HALVINGS):
             trial = self.evaluate(model.features, model.coef + step / 2**halvings, model.r)
-            if trial.model.loglik > model.loglik:
+            # The last steps gain less than rounding hides, and halving them would not help.
+            if trial.model.loglik > model.loglik - ROUNDING * self.n_training:
                 return trial
         return fit
 

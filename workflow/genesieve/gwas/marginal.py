@@ -7,10 +7,10 @@ from scipy import special
 from threadpoolctl import threadpool_limits
 
 from genesieve.errors import InputError
-from genesieve.gwas.covariates import orthonormal_basis
+from genesieve.gwas.covariates import check_unexplained, orthonormal_basis
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.inputs import as_genotypes, covariate_matrix, finite_rows
+from genesieve.gwas.inputs import as_packed, covariate_matrix, finite_rows
 from genesieve.gwas.marginal_glm import glm_effects
 from genesieve.gwas.marginal_linear import linear_effects
 
@@ -38,15 +38,16 @@ def marginal_tests(
     Returns `n`, `beta` (per copy of the counted allele), `se`, `p`, `neg_log10_p` (which does not
     underflow) and `firth`. A SNP that the covariates explain has NaN.
     """
-    genotypes = as_genotypes(genotypes)
-    if not isinstance(genotypes, Genotypes):
-        genotypes = Genotypes.from_dosages(genotypes)
+    genotypes = as_packed(genotypes)
     y = finite_rows(y, "The trait", genotypes.n_samples, "samples")
-    if y.ndim != 1 or not np.ptp(y):
-        raise InputError("The trait must be one column, and not the same in all samples.")
     model = Family.named(family, link)
     model.check(y)
+    if y.ndim != 1 or not np.ptp(y):
+        raise InputError("The trait must be one column, and not the same in all samples.")
+    if r is not None and not 0 < r < np.inf:
+        raise InputError(f"r must be positive and finite, not {r}.")
     basis, _ = orthonormal_basis(covariate_matrix(covariates, len(y)))
+    check_unexplained("The trait", y, basis)
     genotypes = genotypes.recode("additive")
     n_called = genotypes.n_samples - genotypes.counts[:, 3]
 

@@ -1,4 +1,4 @@
-"""Small dense generalised linear models: the one without SNPs, and single awkward SNPs."""
+"""Small dense generalised linear models: the one without SNPs, and awkward ones with SNPs."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def fit_null(y: Doubles, basis: Doubles, family: Family, r: float | None) -> Nul
     eta = np.full(len(y), family.linear_predictor(y.mean()))
     for _ in range(MAX_STEPS):
         # Converged or not: a category without cases drifts for ever, and does no harm.
-        eta = eta + basis @ _fit_exactly(family, size, y, basis, eta).coef
+        eta = eta + basis @ fit_exactly(family, size, y, basis, eta).coef
         if not estimate_r:
             break
         sizes = SizeLikelihood(y, family.mean(eta), *np.unique(y, return_counts=True))
@@ -71,31 +71,33 @@ def fit_snp(null: NullModel, snp: Doubles) -> tuple[float, float, bool]:
         np.column_stack([basis, x * unit]),
         null.eta[called],
     )
-    fit = _fit_exactly(*problem)
+    fit = fit_exactly(*problem)
     firth = not fit.converged and null.family.link == "logit"
     if firth:
-        fit = _fit_exactly(*problem, firth=True)
+        fit = fit_exactly(*problem, firth=True)
     if not fit.converged:
         return np.nan, np.nan, False
     return fit.coef[-1] * unit, fit.covariance[-1, -1] * unit**2, firth
 
 
-def _fit_exactly(
+def fit_exactly(
     family: Family, r: float, y: Doubles, design: Doubles, offset: Doubles, *, firth: bool = False
 ) -> Fit:
     """Fisher scoring from zero; `converged` concerns the last column, of unit information at zero.
 
-    With `firth`, the logistic likelihood is penalised by Jeffreys's prior (Firth 1993).
+    With `firth`, the likelihood is penalised by Jeffreys's prior (Firth 1993).
     """
     everyone = np.ones(len(y), bool)
     coef = np.zeros(design.shape[1])
     residuals, weights, _, deviance, _ = family.evaluate(y, offset, everyone, r)
     for _ in range(MAX_STEPS):
-        covariance = curvature = _inverse(design.T * weights @ design)
+        covariance = curvature = ridged_inverse(design.T * weights @ design)
         if firth:
             leverages = weights * np.vecdot(design @ covariance, design)
-            residuals = residuals + leverages * (0.5 - (y - residuals))
-            curvature = _inverse(design.T * (weights * (1 + leverages)) @ design)
+            residuals = (
+                residuals + leverages * _log_weight_slopes(family, r, y, offset + design @ coef) / 2
+            )
+            curvature = ridged_inverse(design.T * (weights * (1 + leverages)) @ design)
         score = design.T @ residuals
         step = curvature @ score
         if step @ score < 1e-12 * deviance / len(y):
@@ -111,7 +113,14 @@ def _fit_exactly(
     return Fit(coef, covariance, False)
 
 
-def _inverse(information: Doubles) -> Doubles:
+def _log_weight_slopes(family: Family, r: float, y: Doubles, eta: Doubles) -> Doubles:
+    """d log(weight) / d eta, by central differences so as to serve every link."""
+    everyone, step = np.ones(len(y), bool), 1e-5 * abs(eta) + 1e-8
+    above, below = (family.evaluate(y, eta + shift, everyone, r)[1] for shift in (step, -step))
+    return np.log(above / below) / (2 * step)
+
+
+def ridged_inverse(information: Doubles) -> Doubles:
     """The ridge lets a category vanish with the samples that miss a SNP."""
     ridge = 1e-13 * information.diagonal().max()
     return np.linalg.inv(information + ridge * np.eye(len(information)))

@@ -84,7 +84,7 @@ class _SeveralTraits(SparseRegression):
     def _inputs(
         self, genotypes: Genotypes | ArrayLike, y: ArrayLike, covariates: ArrayLike | None
     ) -> Inputs:
-        if np.ndim(y) != 2 or np.size(y) == 0:
+        if np.ndim(y) != 2 or np.shape(y)[1] == 0:
             raise InputError("y must have one row per sample and one column per trait.")
         return Inputs.checked(
             genotypes, y, covariates, weights=self.weights, competing=self.competing

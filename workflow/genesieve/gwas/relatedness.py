@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import ndtri
 from tqdm import tqdm
 
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.inputs import as_packed, snp_indices
 from genesieve.gwas.pairs import count_opposites, evenly_spaced, kinships, sample_planes
+from genesieve.gwas.structure import independent_snps
 from genesieve.gwas.threads import thread_map
 from genesieve.threads import spans
 
@@ -26,12 +28,14 @@ def kinship_threshold(n_samples: int, n_snps: int) -> float:
     return float(max(SECOND_DEGREE, chance))
 
 
-def find_relatives(genotypes: Genotypes, snps: NDArray[np.intp]) -> pd.DataFrame:
-    """Pairs above `kinship_threshold` on the independent `snps`, closest first.
+def find_relatives(genotypes: Genotypes | ArrayLike, snps: ArrayLike | None = None) -> pd.DataFrame:
+    """Pairs above `kinship_threshold` on `snps` (default: `independent_snps`), closest first.
 
     Returns the sample indices `first` and `second`, and their KING-robust `kinship`, which
     population structure does not inflate.
     """
+    genotypes = as_packed(genotypes)
+    snps = independent_snps(genotypes) if snps is None else snp_indices(snps, genotypes.n_snps)
     threshold = kinship_threshold(genotypes.n_samples, len(snps))
     pairs = [np.empty((0, 3))]
     if threshold < 0.5:

@@ -28,6 +28,7 @@ from genesieve.gwas.traits import (
 logger = logging.getLogger(__name__)
 
 N_LANDMARKS = 500
+MAX_NAMED = 5  # SNPs in a warning
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ def select_snps(
             " + ".join(data.traits.columns),
             fit.k_,
             "the sizes in path" if settings["path"] else "max_k",
+        )
+
+    if separating := data.snps["snp"].iloc[_separating(fit)].tolist():
+        logger.warning(
+            "%s: no finite effect fits best for %s, as when all carriers are cases. All effects "
+            "were estimated with Firth's penalty.",
+            data.traits.columns[0],
+            ", ".join(separating[:MAX_NAMED]) + (", ..." if len(separating) > MAX_NAMED else ""),
         )
 
     proxies = _proxies(data, fit.support_, settings["proxy_r2"], settings["proxy_window_kb"])
@@ -173,7 +182,12 @@ def _selected(data: TraitData, fit: Any, model: ScoreModel, proxies: pd.DataFram
         folds_selected=np.sum(folds, axis=0) if folds else np.nan,
         proxies=proxies["selected"].value_counts().reindex(snps, fill_value=0).to_numpy(),
         row=chosen["row"],
+        separates=np.isin(snps, _separating(fit)),
     ).reset_index(drop=True)
+
+
+def _separating(fit: Any) -> np.ndarray:
+    return getattr(fit, "separating_", fit.support_[:0])  # normal traits, fitted jointly, have none
 
 
 def _proxies(data: TraitData, support: np.ndarray, min_r2: float, window_kb: float) -> pd.DataFrame:

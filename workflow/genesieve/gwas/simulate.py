@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from genesieve.errors import InputError
 from genesieve.gwas.families import Family
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.inputs import as_packed, finite_rows, whole_number
 from genesieve.gwas.packed import CODES, pack
 from genesieve.gwas.threads import thread_each
 from genesieve.threads import spans
@@ -51,7 +52,9 @@ def simulate_genotypes(
     A SNP is drawn again until it has more than ``min_minor_alleles``. ``out`` is a
     (p, ceil(n / 4)) uint8 array to fill, such as the memory map of a new .bed file.
     """
-    given = None if frequencies is None else np.broadcast_to(frequencies, p)
+    given = None if frequencies is None else _one_or_each(frequencies, "frequencies", p, "SNPs")
+    if given is not None and not ((given >= 0) & (given <= 1)).all():
+        raise InputError("frequencies must lie between 0 and 1.")
 
     def draw(rng: np.random.Generator, snps: slice) -> np.ndarray:
         alleles = np.empty((snps.stop - snps.start, 2 * n), bool)
@@ -117,7 +120,7 @@ def correlate_snps(
 
 
 def simulate_trait(
-    genotypes: Genotypes,
+    genotypes: Genotypes | ArrayLike,
     *,
     seed: Seed,
     k: int = 10,
@@ -134,11 +137,14 @@ def simulate_trait(
     The mean of a count is capped at 20.
     """
     rng, model = np.random.default_rng(seed), Family.named(family, link)
+    genotypes = as_packed(genotypes)
     if effects is None:
         effects = np.zeros(genotypes.n_snps)
         spread = 1.0 if family in ("normal", "bernoulli") else 0.3
-        effects[_distinct(rng, genotypes.n_snps, k)] = rng.normal(0, spread, k)
-    eta = genotypes.dot(effects) + offset
+        sizes = rng.normal(0, spread, whole_number(k, "k"))
+        effects[_distinct(rng, genotypes.n_snps, k)] = sizes
+    effects = finite_rows(effects, "effects", genotypes.n_snps, "SNPs")
+    eta = genotypes.dot(effects) + _one_or_each(offset, "offset", genotypes.n_samples, "samples")
     if model.needs_positive_predictor and eta.min() <= 0:
         raise InputError(
             f"The {model.link} link needs an offset that keeps the predictor positive."
@@ -204,6 +210,7 @@ def _fill(
     out: np.ndarray | None,
 ) -> Genotypes:
     """Store what ``draw`` gives for each run of blocks: two bits per sample, one per allele."""
+    n, p = whole_number(n, "n", least=1), whole_number(p, "p")
     packed = np.empty((p, -(-n // 4)), np.uint8) if out is None else out
     tasks = spans(p, block_length * max(1, GENOTYPES_PER_TASK // (n * block_length)))
 
@@ -224,6 +231,11 @@ def _haplotype_pool(rng: np.random.Generator, count: int, length: int, stay: flo
         flips = rng.random((np.count_nonzero(empty), length)) >= keep_chance
         pool[empty] = np.logical_xor.accumulate(flips, axis=1)
     return pool
+
+
+def _one_or_each(values: ArrayLike, name: str, length: int, unit: str) -> np.ndarray:
+    each = np.resize(values, length) if np.size(values) == 1 else values
+    return finite_rows(each, name, length, unit)
 
 
 def _distinct(rng: np.random.Generator, population: int, count: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genesieve.gwas.formats.plink import write_plink
+from genesieve.gwas.formats.plink import create_bed, write_bim_and_fam
 from genesieve.gwas.simulate import simulate_genotypes, simulate_ld_genotypes, simulate_trait
 
 
@@ -26,10 +26,12 @@ def simulate_cohort(
     `ld` is the chance that an allele repeats along a haplotype; None makes SNPs independent.
     """
     random = np.random.default_rng(seed)
+    packed = create_bed(bed, n_variants=snps, n_samples=samples)
     if ld is None:
-        genotypes = simulate_genotypes(samples, snps, seed=random)
+        genotypes = simulate_genotypes(samples, snps, seed=random, out=packed)
     else:
-        genotypes = simulate_ld_genotypes(samples, snps, stay=ld, seed=random)
+        genotypes = simulate_ld_genotypes(samples, snps, stay=ld, seed=random, out=packed)
+    packed.flush()
     family = "normal" if family == "auto" else family
     simulated = simulate_trait(genotypes, k=causal, family=family, link=link, seed=random)
 
@@ -39,6 +41,6 @@ def simulate_cohort(
     variants = pd.DataFrame(
         {"chrom": 1, "snp": "snp" + numbers.astype(str), "pos": 10_000 * numbers}
     ).assign(other_allele="A", effect_allele="G")
-    write_plink(bed, genotypes.packed(), variants=variants, samples=people)
+    write_bim_and_fam(bed, variants=variants, samples=people)
     truth = variants[["snp", "effect_allele"]].assign(true_beta=simulated.effects)
     return people.assign(**{trait: simulated.y}), truth.iloc[simulated.causal]

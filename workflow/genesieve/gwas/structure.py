@@ -4,10 +4,11 @@ import logging
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.inputs import as_packed, snp_indices, whole_number
 from genesieve.gwas.pairs import evenly_spaced, prune, snp_planes
 from genesieve.gwas.quality import minor_allele_frequencies
 
@@ -46,7 +47,11 @@ def independent_snps(genotypes: Genotypes) -> NDArray[np.intp]:
 
 
 def principal_components(
-    genotypes: Genotypes, count: int = 10, *, snps: NDArray[np.intp] | None = None, seed: int = 0
+    genotypes: Genotypes | ArrayLike,
+    count: int = 10,
+    *,
+    snps: ArrayLike | None = None,
+    seed: int = 0,
 ) -> Components:
     """The leading components of `snps` (default: `independent_snps`), which are in genome order.
 
@@ -55,7 +60,8 @@ def principal_components(
     again, in the manner of Privé et al. (2020). There are fewer components than `count` if the
     data has under 20 SNPs or 10 samples for each: they would only echo single SNPs or samples.
     """
-    snps = independent_snps(genotypes) if snps is None else snps
+    genotypes, count = as_packed(genotypes), whole_number(count, "count")
+    snps = independent_snps(genotypes) if snps is None else snp_indices(snps, genotypes.n_snps)
     n_start = len(snps)
     for _ in range(MAX_ROUNDS):
         supported = min(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from genesieve.errors import InputError
 from genesieve.gwas.chromosomes import MT, X, Y, inheritance
 from genesieve.gwas.cohort import Cohort
-from genesieve.gwas.covariates import orthonormal_basis
+from genesieve.gwas.covariates import check_unexplained, orthonormal_basis
 from genesieve.gwas.formats.records import UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
 from genesieve.gwas.quality import allele_frequencies, filter_snps
@@ -81,7 +81,8 @@ def select_trait(
     offered = pd.concat([cohort.covariates, cohort.components.add_prefix(COMPONENT_PREFIX)], axis=1)
     offered = offered.iloc[samples].reset_index(drop=True)
     basis, independent = orthonormal_basis(offered.to_numpy())
-    _check_unexplained(values, basis)
+    for name in traits:
+        check_unexplained(name, values[name].to_numpy(), basis)
     summary = {
         "samples": len(samples),
         "samples_left_out_no_value": int(cohort.samples["used"].sum()) - len(samples),
@@ -111,10 +112,3 @@ def _minor_allele_first(genotypes: Genotypes) -> pd.DataFrame:
         frequency=np.where(flipped, 1 - frequency, frequency),
         flipped=flipped,
     )
-
-
-def _check_unexplained(traits: pd.DataFrame, basis: NDArray[np.float64]) -> None:
-    for name, values in traits.items():
-        centred = values.to_numpy() - values.mean()
-        if np.sum((basis.T @ centred) ** 2) > (1 - 1e-9) * np.sum(centred**2):
-            raise InputError(f"{name}: the covariates determine it entirely, so SNPs cannot add")

@@ -1,5 +1,6 @@
 """PLINK 1 filesets (.bed, .bim, .fam), which are used in place through a memory map."""
 
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +88,21 @@ def write_plink(
     with bed.open("wb") as file:
         file.write(BED_HEADER)
         packed.tofile(file)
+    write_bim_and_fam(bed, variants=variants, samples=samples)
+
+
+def create_bed(bed: Path, *, n_variants: int, n_samples: int) -> np.memmap:
+    """A new .bed, mapped for writing as (variants, bytes)."""
+    row = bytes(-(-n_samples // 4))
+    with bed.open("wb") as file:
+        file.write(BED_HEADER)
+        # Real zeros, since a full disk kills a process that fills a sparse file through a map.
+        file.writelines(repeat(row, n_variants))
+    return np.memmap(bed, np.uint8, "r+", len(BED_HEADER), (n_variants, len(row)))
+
+
+def write_bim_and_fam(bed: Path, *, variants: pd.DataFrame, samples: pd.DataFrame) -> None:
+    """Write the two tables that go beside `bed`."""
     bim = variants.assign(centimorgans=0)[BIM_COLUMNS]
     fam = samples.assign(father=0, mother=0)[FAM_COLUMNS].assign(trait=-9)
     for table, suffix in ((bim, ".bim"), (fam, ".fam")):
