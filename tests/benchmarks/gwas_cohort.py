@@ -38,8 +38,9 @@ principal components. plink2 prints six digits and fits logistic models in singl
 
 Times are on {THREADS} threads, from the files to the result, on simulated cohorts in LD blocks with
 {N_COVARIATES} covariates; genesieve's exclude the start of Python and compilation. plink2's
-components are `--indep-pairwise` and `--pca approx`, and its relatives `--make-king-table`. One
-file is converted on one thread, by pgenlib, htslib or the bgen package; plink2 has its own parsers.
+components are `--indep-pairwise` and `--pca approx`, and its relatives `--make-king-table`. Files
+are converted by pgenlib, the bgen package or htslib, and only a VCF on several threads; plink2 has
+its own parsers.
 Marginal tests take time in proportion to the SNPs; components use at most 60,000 SNPs, and
 relatives at most 16,384.
 """
@@ -146,6 +147,7 @@ def times(folder):
     for name, export, load in (
         ("b.pgen", "--make-pgen", "--pfile b"),
         ("b.bgen", "--export bgen-1.2 bits=8", "--bgen b.bgen ref-last --sample b.sample"),
+        ("b.bcf", "--export bcf", "--bcf b.bcf"),
         ("b.vcf.gz", "--export vcf bgz", "--vcf b.vcf.gz"),
     ):
         plink2(

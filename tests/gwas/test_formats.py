@@ -1,6 +1,8 @@
 import gzip
 import json
+from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from bed_reader import open_bed
@@ -8,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.gwas import convert_genotypes, read_genotypes
+from genesieve.gwas import ScoreModel, convert_genotypes, read_genotypes
+from genesieve.gwas.cohort import open_tables
 from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.reading import reading_counts
+from genesieve.results import read_result
 from tests.gwas.cohorts import plink2, random_dosages, write_bed
 
 NAN = np.nan
@@ -26,6 +30,14 @@ def write_vcf(path, samples, *sites):
     rows = [columns + " ".join(samples), *sites]
     path.write_text(header + "\n" + "".join(row.replace(" ", "\t") + "\n" for row in rows))
     return path
+
+
+def snapshot(folder):
+    """Any write shows in a time of change, even to a file that is gone again, and even as root."""
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+        for path in (folder, *folder.rglob("*"))
+    }
 
 
 def copies_of(genotypes, allele):
@@ -84,12 +96,12 @@ def test_written_trio_is_read_by_bed_reader(tmp_path, bed, dosages):
 )
 def test_every_format_gives_the_same_calls(tmp_path, bed, dosages, export, name):
     plink2(tmp_path, "--bfile", "a", export, "--out", "b")
-    before = sorted(tmp_path.iterdir())
+    before = snapshot(tmp_path)
     genotypes = read_genotypes(tmp_path / name)
     np.testing.assert_array_equal(copies_of(genotypes, "G"), dosages)
     assert list(genotypes.snps["pos"]) == list(range(1000, 41000, 1000))
     assert genotypes.samples["iid"][7].endswith("s7")
-    assert sorted(tmp_path.iterdir()) == before
+    assert snapshot(tmp_path) == before
 
 
 def test_files_per_chromosome_follow_in_natural_order_and_the_first_files_samples(
@@ -245,6 +257,10 @@ def test_sizes_past_the_limits_are_refused(bed, monkeypatch):
     monkeypatch.setattr("genesieve.gwas.samples.MAX_SAMPLES", 50)
     with pytest.raises(InputError, match="limit of 50 samples"):
         read_genotypes(bed)
+    monkeypatch.setattr("genesieve.gwas.formats.stored.MAX_VARIANTS", 1)
+    vcf = write_vcf(bed.with_suffix(".vcf"), "ab", *["1 1 . A C . . . GT 0/1 0/0"] * 2)
+    with pytest.raises(InputError, match="limit of 1 variants"):
+        read_genotypes(vcf)
 
 
 def test_converted_folder_of_another_version_is_refused(tmp_path):
@@ -270,3 +286,73 @@ def test_sample_file_may_rename_a_bgens_samples_but_not_reorder_them(tmp_path, b
     sample_file.write_text("".join(lines[:2] + sorted(lines[2:])))
     with pytest.raises(InputError, match=r"another order.*Sample 3 is 'f10_s10' here"):
         read_genotypes(tmp_path / "b.bgen")
+
+
+def test_genotypes_and_model_stored_in_version_1_predict_as_they_did():
+    """A simulated cohort's files, as their first release wrote them. Never write them anew."""
+    folder = Path(__file__).with_name("stored_version_1")
+    tables = open_tables(folder / "converted", [str(folder / "predictions.tsv")], "auto")
+    genotypes = read_genotypes(folder / "converted")
+    expected = 2 - random_dosages(41, 12, seed=0, missing=0.03, low=0.25, high=0.75)
+    np.testing.assert_array_equal(genotypes.dosages(), expected)
+    result = ScoreModel.load(folder / "model.json").predict(genotypes, tables)
+    saved = read_result(folder / "predictions.tsv")
+    np.testing.assert_allclose(result.scores["y"], saved["score"], atol=1e-9)
+    np.testing.assert_allclose(result.predicted["y"], saved["predicted"], atol=1e-9)
+
+
+@pytest.mark.parametrize("carrier", ["0.98", "1.96"])
+@pytest.mark.parametrize("chrom", ["Y", "chrM"])
+def test_haploid_dosages_without_gt_count_twice_on_either_scale(tmp_path, chrom, carrier):
+    vcf = write_vcf(tmp_path / "a.vcf", "abc", f"{chrom} 1 . A C . . . DS 0.02 {carrier} .")
+    np.testing.assert_array_equal(read_genotypes(vcf).dosages()[:, 0], [0, 2, NAN])
+
+
+@pytest.mark.parametrize("chrom", ["chrX", "23"])
+def test_x_dosages_without_gt_must_show_that_males_count_twice(tmp_path, chrom):
+    def read(dosages):
+        cells = (" ".join(map(str, site)) for site in dosages.T)
+        sites = (f"{chrom} 1 . A C . . . DS {row}" for row in cells)
+        return read_genotypes(write_vcf(tmp_path / "a.vcf", "abcdef", *sites)).dosages()
+
+    dosages = random_dosages(6, 200, seed=2)
+    dosages[:2, 4:] = dosages[:2, 4:] > 0  # two males, diploid in the pseudo-autosomal region
+    with pytest.raises(InputError, match=f"chromosome {chrom} has DS without GT, and 2 samples"):
+        read(dosages)
+    dosages[:2, 4:] *= 2
+    np.testing.assert_array_equal(read(dosages), dosages)
+
+
+@pytest.mark.parametrize(
+    ("site", "message"),
+    [
+        ("A C . . . DS 3.5 0", "a DS of 3.5 is above 2"),
+        ("A C . . . DS inf 0", "a DS of inf"),
+        ("A C,T . . . DS 1 0", "DS has 1 values a sample for 2 ALT"),
+        ("A C . . . GT 0/2 0/0", "an allele that ALT does not list"),
+        ("A C . . . DP 30 8", "neither GT nor DS"),
+    ],
+)
+def test_vcf_site_that_has_no_clear_calls_is_refused(tmp_path, site, message):
+    with pytest.raises(InputError, match=rf"a\.vcf, 1:7: .*{message}"):
+        read_genotypes(write_vcf(tmp_path / "a.vcf", "ab", f"1 7 . {site}"))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_vcf_read_in_pieces_keeps_its_order_counts_and_site_numbers(tmp_path, monkeypatch, threads):
+    monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
+    monkeypatch.setattr("genesieve.gwas.formats.vcf.PIECE_BYTES", 100)
+    monkeypatch.setattr("genesieve.gwas.formats.vcf.HEADERS_PER_PIECE", 0)
+    dosages = random_dosages(5, 60, seed=3)
+    calls = np.array(["0/0", "1|0", "1/1"])[dosages.astype(int).T]
+    sites = [
+        f"{j // 7 + 1} {j} . A C . {'.' if j % 10 else 'low'} . GT {' '.join(row)}"
+        for j, row in enumerate(calls)
+    ]
+    convert_genotypes(write_vcf(tmp_path / "a.vcf", "abcde", *sites), tmp_path / "converted")
+    converted = read_genotypes(tmp_path / "converted").dosages()
+    np.testing.assert_array_equal(converted, dosages[:, np.arange(60) % 10 > 0])
+    assert reading_counts(tmp_path / "converted")["sites_failing_vcf_filter"] == 6
+    sites[46] = sites[46][:-4]
+    with pytest.raises(InputError, match="site 47: truncated or malformed"):
+        read_genotypes(write_vcf(tmp_path / "a.vcf", "abcde", *sites))

@@ -14,6 +14,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.files import pvar_of
 from genesieve.gwas.formats.plink import fam_samples
 from genesieve.gwas.formats.records import Record, Variant, existing, read_fields, sample_table
+from genesieve.tables import open_text
 
 PSAM_NAMES = {"FID": "fid", "IID": "iid", "SEX": "sex"}
 
@@ -21,8 +22,8 @@ PSAM_NAMES = {"FID": "fid", "IID": "iid", "SEX": "sex"}
 def read_samples(pgen: Path) -> pd.DataFrame:
     """Samples of the .psam beside `pgen`, with its trait columns."""
     path = existing(pgen.with_suffix(".psam"))
-    with path.open("rb") as file:
-        n_header_lines = len(list(itertools.takewhile(lambda line: line[:1] == b"#", file)))
+    with open_text(path) as file:
+        n_header_lines = len(list(itertools.takewhile(lambda line: line[:1] == "#", file)))
     if not n_header_lines:
         return fam_samples(path)
     fields = read_fields(path, skip_lines=n_header_lines - 1)
@@ -52,4 +53,5 @@ def read_records(pgen: Path, n_samples: int, counts: Counter[str]) -> Iterator[R
                     yield Variant(*place, alleles[0], alleles[alt], n_alleles > 2), dosages
     except RuntimeError as error:
         cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error.args[0]
+        cause = cause or "the .pvar is malformed. Is there a blank line, or a byte-order mark?"
         raise InputError(f"{pgen}: cannot be read with its .pvar and .psam: {cause}") from error

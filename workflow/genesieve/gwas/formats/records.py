@@ -58,6 +58,11 @@ def check_size(path: Path, count: int, unit: str, limit: int) -> None:
         raise InputError(f"{path}: more than the limit of {limit:,} {unit}")
 
 
+def check_variants(path: Path, count: int) -> None:
+    if not count:
+        raise InputError(f"{path}: holds no variants, or none that passed its FILTER")
+
+
 def existing(path: Path) -> Path:
     """Return `path`, or say that it is not there."""
     if not path.is_file():

@@ -28,7 +28,7 @@ def write_stored(
     variants = []
     codes = np.zeros(-(-len(samples) // 4) * 4, np.uint8)
     row = np.empty(len(codes) // 4, np.uint8)
-    with (folder / BED).open("wb") as bed:
+    with (folder / BED).open("wb", buffering=2**20) as bed:
         bed.write(BED_HEADER)
         for variant, dosages in tqdm(records, unit=" variants", delay=5, mininterval=5):
             counts["uncertain_dosages_rounded"] += _pack(np.ascontiguousarray(dosages), codes, row)
