@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, read_genotypes
 from genesieve.gwas.cohort import open_tables
 from genesieve.gwas.prediction import predict_cohort
-from genesieve.results import write_table
+from genesieve.results import read_result, write_table
 from tests.gwas.cohorts import analyse, plink2, read_report, write_bed, write_traits
 
 N, P = 600, 200
@@ -130,6 +131,24 @@ def test_scores_equal_plink2s(tmp_path, coding):
     plink2(tmp_path, "--bfile", "new", "--out", "new", "--score", "score.tsv", 1, 2, 3, *modifiers)
     theirs = read_report(tmp_path / "new.sscore")["SCORE1_SUM"]
     np.testing.assert_allclose(model.predict(genotypes).scores["y"], theirs, atol=2e-5)
+
+
+def test_ids_like_formulas_stay_text_and_plink2_still_finds_them(tmp_path):
+    ids = ["=1+1", "@SUM(A1)", "-rs2", "+rs3", "'=4"]
+    bim = {"sid": ids + [f"rs{snp}" for snp in range(5, P)]}
+    model = train(tmp_path, draw(0), draw(0)[:, :5] @ EFFECTS + draw(1)[:, 0], bim=bim)
+    genotypes = new_cohort(tmp_path, draw(2), iid=[f"=A{i}" for i in range(N)], **bim)
+    tables = open_tables(tmp_path / "new.bed", [], "auto")
+    predictions, alleles, _ = predict_cohort([model], genotypes, tables, {"y": "y"})
+    for name, table in {"score": model.score_table(), "y": predictions, "snps": alleles}.items():
+        write_table(table, tmp_path / name)
+        cells = re.split("[\t\n]", (tmp_path / name).read_text())
+        assert not [cell for cell in cells if re.match(r"[=@]|[-+]\D", cell)]
+    assert list(read_result(tmp_path / "snps")["snp"]) == ids
+    assert read_result(tmp_path / "y")["iid"][7] == "=A7"
+    plink2(tmp_path, "--bfile new --out new --score score 1 2 3 header cols=scoresums")
+    theirs = read_report(tmp_path / "new.sscore")["SCORE1_SUM"]
+    np.testing.assert_allclose(predictions["score"], theirs, atol=2e-5)
 
 
 def test_risks_use_the_new_cohorts_covariates(tmp_path):

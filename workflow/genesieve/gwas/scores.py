@@ -66,10 +66,15 @@ class ScoreModel:
         return cls(**fields | {name: pd.DataFrame(fields[name]) for name in _FRAMES})
 
     def score_table(self) -> pd.DataFrame:
-        """For `plink2 --score FILE 1 2 3 header`; further traits are further columns."""
+        """For `plink2 --score FILE 1 2 3 header`; further traits are further columns.
+
+        A name that a spreadsheet could run as a formula gets a leading space, which plink2 skips.
+        With the usual apostrophe, plink2 would leave that SNP out.
+        """
         several = self.effects.shape[1] > 1
         names = [f"beta_{'_'.join(trait.split())}" if several else "beta" for trait in self.effects]
-        return self.snps[["snp", "effect_allele"]].join(self.effects.set_axis(names, axis=1))
+        ids = self.snps[["snp", "effect_allele"]].replace(r"^(?=['=@+-])", " ", regex=True)
+        return ids.join(self.effects.set_axis(names, axis=1))
 
     def predict(self, genotypes: Genotypes, tables: SampleTables | None = None) -> Prediction:
         """Score the samples of `genotypes`, and predict their traits.
