@@ -267,7 +267,7 @@ def test_claims_follow_the_data():
     assert wrong == ["not testable"] + ["not reproduced"] * 3
 
 
-@pytest.mark.parametrize(("last", "inbred"), [("24", False), ("26", True)])
+@pytest.mark.parametrize(("last", "inbred"), [("24", False), ("24", True), ("26", True)])
 def test_autosomes_numbered_like_y_or_mt_are_not_guessed(study, dosages, last, inbred):
     if inbred:
         dosages[:] = 2 * (dosages > 1)
@@ -279,7 +279,10 @@ def test_autosomes_numbered_like_y_or_mt_are_not_guessed(study, dosages, last, i
     assert abs(selected["beta_per_allele"].item()) == pytest.approx(2, abs=0.3)
 
 
-def test_plinks_numbers_for_haploid_y_and_mt_need_no_setting(study, dosages):
+@pytest.mark.parametrize("inbred", [False, True])
+def test_plinks_numbers_for_haploid_y_and_mt_need_no_setting(study, dosages, inbred):
+    if inbred:
+        dosages[:] = 2 * (dosages > 1)
     dosages[:, -4:] = 2 * (dosages[:, 5:9] > 1)
     dosages[~MALE, -4:-2] = np.nan
     positions = [*range(1, P - 1), 73, 16_519]

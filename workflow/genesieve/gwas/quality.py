@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
-from genesieve.gwas.chromosomes import MT, Y, inheritance
+from genesieve.gwas.chromosomes import AUTOSOME, MT, Y, inheritance
 from genesieve.gwas.formats.records import FEMALE, MALE, UNKNOWN_SEX
 from genesieve.gwas.genotypes import Genotypes
 
 MIN_SNPS_FOR_SEX = 50
+SNPS_FOR_INBREEDING = 2000
 MAX_MT_LENGTH = 100_000  # base pairs; the human one has 16,569
 
 
@@ -51,15 +52,28 @@ def check_human_numbering(genotypes: Genotypes) -> None:
     kinds = inheritance(snps["chrom"])
     for kind in (Y, MT):
         labels = [label for label in snps["chrom"][kinds == kind].unique() if label[-1].isdecimal()]
-        numbered = snps["chrom"].isin(labels).to_numpy()
         if not labels:
             continue
-        too_long = kind == MT and snps["pos"][numbered].max() > MAX_MT_LENGTH
-        if too_long or _is_diploid(genotypes.subset(snps=numbered).counts):
+        numbered = genotypes.subset(snps=snps["chrom"].isin(labels).to_numpy())
+        if kind == MT:
+            length = numbered.snps["pos"].max()
+            disproved, proved = length > MAX_MT_LENGTH, length > 0
+        else:
+            disproved, proved = False, _is_uncalled_in_females(numbered)
+        # A lack of heterozygotes proves nothing in inbred lines, which have none anywhere.
+        autosomal = np.flatnonzero(kinds == AUTOSOME)
+        others = genotypes.subset(snps=autosomal[:: 1 + len(autosomal) // SNPS_FOR_INBREEDING])
+        if disproved or _is_diploid(numbered.counts) or not (proved or _is_diploid(others.counts)):
             raise InputError(
-                f"Chromosome {labels[0]} is {kind} in PLINK's numbering for humans, but looks like "
-                "an autosome here. Set autosomes to the species' number of them."
+                f"Chromosome {labels[0]} is {kind} in PLINK's numbering for humans, but may be an "
+                "autosome here. Set autosomes to the species' number of them, or to 22 if it is "
+                f"{kind}."
             )
+
+
+def _is_uncalled_in_females(genotypes: Genotypes) -> bool:
+    female = genotypes.samples["sex"].to_numpy() == FEMALE
+    return bool(missing_rates(genotypes.subset(samples=female).counts).mean() > 0.5)
 
 
 def _is_diploid(counts: NDArray[np.int64]) -> bool:
