@@ -1,10 +1,12 @@
 """Convert one genotype file for memory mapping."""
 
+from genesieve.gwas.checks import check_before_long_job
 from genesieve.gwas.reading import convert_genotypes
 from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:
+    check_before_long_job(**job.params.check)
     convert_genotypes(job.input.source[0], job.output.folder)
 
 

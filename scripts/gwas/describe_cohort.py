@@ -1,5 +1,6 @@
 """Assemble the samples of a study, with their principal components and relatives."""
 
+from genesieve.gwas.checks import check_before_long_job
 from genesieve.gwas.cohort import read_cohort
 from genesieve.gwas.describe import describe_cohort
 from genesieve.gwas.reading import read_genotypes, reading_counts
@@ -8,6 +9,7 @@ from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
+    check_before_long_job(**job.params.check)
     cohort, relatives = describe_cohort(
         read_genotypes(job.input.genotypes),
         read_cohort(**job.params.cohort),

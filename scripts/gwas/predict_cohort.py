@@ -1,6 +1,6 @@
 """Score a new cohort."""
 
-from genesieve.gwas.cohort import Cohort, open_tables
+from genesieve.gwas.cohort import Cohort, open_new_tables
 from genesieve.gwas.prediction import count_training_samples, predict_cohort
 from genesieve.gwas.reading import read_genotypes, reading_counts
 from genesieve.gwas.scores import ScoreModel
@@ -9,13 +9,12 @@ from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
-    new, training = job.params.new, job.params.cohort
-    paths = [new["phenotypes"], new["covariate_file"]]
+    new, training = job.params.new | {"genotypes": job.input.genotypes}, job.params.cohort
     genotypes = read_genotypes(job.input.genotypes)
     predictions, alleles, summary = predict_cohort(
         [ScoreModel.load(path) for path in job.input.models],
         genotypes,
-        open_tables(job.input.genotypes, paths, training["minus_nine"]),
+        open_new_tables(new, training),
         {trait["name"]: trait["column"] for trait in training["traits"]},
     )
     again = count_training_samples(genotypes.samples, Cohort.load(job.input.cohort).samples)

@@ -1,5 +1,6 @@
 """Select the SNPs of one trait, or of several jointly."""
 
+from genesieve.gwas.checks import check_before_long_job
 from genesieve.gwas.cohort import Cohort
 from genesieve.gwas.reading import read_genotypes
 from genesieve.gwas.selection import select_snps
@@ -9,6 +10,7 @@ from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
+    check_before_long_job(**job.params.check)
     cohort = Cohort.load(job.input.cohort)
     names = [trait["name"] for trait in job.params.traits]
     data = select_trait(read_genotypes(job.input.genotypes), cohort, names, **job.params.filters)

@@ -64,6 +64,44 @@ def test_plink_table_without_header_and_fam_columns(read):
     np.testing.assert_array_equal(cohort.covariates["sex"], np.arange(N) // 2 % 2 + 1)
 
 
+@pytest.mark.parametrize(
+    ("table", "column", "expected"),
+    [
+        (rows("{y}"), "PHENO1", HEIGHT[::-1]),
+        (rows("{y}", "y\n"), "y", HEIGHT[::-1]),
+        ("NA\n" + rows("{y}").partition("\n")[2], "PHENO1", [np.nan, *HEIGHT[-2::-1]]),
+        (rows("1.0,{y}"), "PHENO2", HEIGHT[::-1]),
+        (rows("1;{i};{y}").replace(".", ","), "PHENO3", HEIGHT[::-1]),
+        (rows("f{i} s{i} {y}"), "PHENO1", HEIGHT),
+        (rows("s{i} {y}", "IID y\n"), "y", HEIGHT),
+    ],
+)
+def test_rows_in_order_applies_to_tables_without_ids_only(read, table, column, expected):
+    cohort = read(table, column=column, rows_in_order=True)
+    np.testing.assert_array_equal(cohort.traits["y"], expected)
+
+
+def test_mendelihts_own_example_files(shared):
+    folder = shared / "data/gwas/mendeliht"
+    cohort = read_cohort(
+        folder / "normal.bed",
+        traits=[{"name": "y", "column": "PHENO1", "family": "auto"}],
+        phenotypes=str(folder / "phenotypes.txt"),
+        covariate_file=str(folder / "covariates.txt"),
+        covariates=["COVAR2"],
+        rows_in_order=True,
+    )
+    np.testing.assert_array_equal(cohort.traits["y"], np.loadtxt(folder / "phenotypes.txt"))
+    covariates = np.loadtxt(folder / "covariates.txt", delimiter=",")
+    np.testing.assert_array_equal(cohort.covariates["COVAR2"], covariates[:, 1])
+
+
+def test_categories_past_the_limit_are_refused(read, monkeypatch):
+    monkeypatch.setattr("genesieve.gwas.phenotypes.MAX_LEVELS", N - 1)
+    with pytest.raises(InputError, match="40 categories; the limit is 39"):
+        read({"y": HEIGHT, "name": [f"n{i}" for i in range(N)]}, covariates=["name"])
+
+
 def test_both_ids_count(read):
     same_iid = {"iid": ["1"] * N}
     np.testing.assert_array_equal(
@@ -162,6 +200,11 @@ def test_sex_comes_from_the_table_when_the_genotypes_lack_it(read):
         ({"z": HEIGHT}, {}, "No column 'y'.*FID, IID, z"),
         (rows("s{i} {y}", "IID y\ns3 1\n"), {}, "line 39: a second row for 's3'"),
         (rows("s{i} {y}", "name y\n"), {}, "no column of sample ids"),
+        (rows("{y}"), {}, "no column of sample ids.*set rows_in_order"),
+        (rows("1.0,{i},{y}"), {}, "no samples in common.*set rows_in_order"),
+        (rows("{y}") + "1\n", {"rows_in_order": True}, "41 rows without ids for 40"),
+        (rows("{y}").replace(".", ","), {"rows_in_order": True}, "line 1: .* decimal comma"),
+        (rows("s{i} {y}", "name y\n"), {"rows_in_order": True}, "'name': seems to hold sample ids"),
     ],
 )
 def test_wrong_tables_are_refused_with_place_and_cause(read, table, options, message):

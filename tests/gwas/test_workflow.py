@@ -3,6 +3,7 @@ import pytest
 
 from genesieve.results import read_result, read_summary
 from tests.gwas.cohorts import plink2, two_populations, write_bed, write_traits
+from tests.gwas.test_formats import snapshot
 
 N, P = 301, 600
 HEIGHT = "height ($cm$)"
@@ -12,17 +13,18 @@ HEIGHT = "height ($cm$)"
 def cohort(tmp_path):
     dosages, population = two_populations(N, P, seed=0)
     random = np.random.default_rng(1)
+    (tmp_path / "inputs").mkdir()
     for chrom, snps in ((1, range(400)), (2, range(400, P))):
         columns = {"chromosome": [str(chrom)] * len(snps), "sid": [f"rs{snp}" for snp in snps]}
-        write_bed(tmp_path / f"chr{chrom}.bed", dosages[:, snps], **columns)
+        write_bed(tmp_path / f"inputs/chr{chrom}.bed", dosages[:, snps], **columns)
     age = random.normal(50, 9, N)
     height = 170 + 6 * dosages[:, 450] + 5 * population + 0.2 * age + random.normal(0, 3, N)
     ill = 3 * (dosages[:, 7] - dosages[:, 7].mean()) > random.logistic(size=N)
     height[:3] = -9
-    write_traits(tmp_path / "my traits.tsv", **{HEIGHT: height, "ill": ill + 1, "age": age})
+    write_traits(tmp_path / "inputs/my traits.tsv", **{HEIGHT: height, "ill": ill + 1, "age": age})
     return {
-        "genotypes": "chr*.bed",
-        "phenotypes": "my traits.tsv",
+        "genotypes": "inputs/chr*.bed",
+        "phenotypes": "inputs/my traits.tsv",
         "traits": [HEIGHT, "ill"],
         "covariates": ["age"],
         "max_k": 3,
@@ -30,10 +32,16 @@ def cohort(tmp_path):
 
 
 def test_a_users_study_from_files_to_figures(run_workflow, tmp_path, cohort):
-    plink2(tmp_path, "--bfile chr2 --export vcf bgz --out new2")
-    plink2(tmp_path, "--bfile chr1 --export vcf --out new1")
-    cohort["predict"] = {"genotypes": ["new1.vcf", "new2.vcf.gz"], "phenotypes": "my traits.tsv"}
+    inputs = tmp_path / "inputs"
+    plink2(inputs, "--bfile chr2 --export vcf bgz --out new2")
+    plink2(inputs, "--bfile chr1 --export vcf --out new1")
+    new = ["inputs/new1.vcf", "inputs/new2.vcf.gz"]
+    cohort["predict"] = {"genotypes": new, "phenotypes": cohort["phenotypes"]}
+    for path in (*inputs.iterdir(), inputs):
+        path.chmod(0o555)
+    before = snapshot(inputs)
     run_workflow(tmp_path, {"gwas": {"my study": cohort}}, cores=2)
+    assert snapshot(inputs) == before
 
     folder = tmp_path / "results/gwas/my study"
     selected, summary = read_result(folder / "selected.tsv"), read_summary(folder / "summary.tsv")
@@ -55,9 +63,23 @@ def test_a_users_study_from_files_to_figures(run_workflow, tmp_path, cohort):
 
 
 def test_truncated_bed_stops_the_first_job_with_a_plain_message(run_workflow, tmp_path, cohort):
-    bed = tmp_path / "chr2.bed"
+    bed = tmp_path / "inputs/chr2.bed"
     bed.write_bytes(bed.read_bytes()[:-100])
     result = run_workflow(tmp_path, {"gwas": {"s": cohort}}, check=False)
     assert result.returncode
-    assert "genesieve: chr2.bed: 15,103 bytes" in result.stdout
+    assert "genesieve: inputs/chr2.bed: 15,103 bytes" in result.stdout
     assert "rule select_snps" not in result.stdout
+
+
+def test_long_jobs_do_not_begin_on_wrong_input_whatever_the_order(run_workflow, tmp_path, cohort):
+    plink2(tmp_path / "inputs", "--bfile chr1 --export vcf --out chr1")
+    studies = {
+        "vcf": cohort | {"genotypes": "inputs/chr1.vcf", "k": 401},
+        "bed": cohort | {"k": 601},
+    }
+    targets = [f"results/gwas/{study}/cohort.parquet" for study in studies]
+    result = run_workflow(tmp_path, {"gwas": studies}, *targets, "--keep-going", check=False)
+    assert "rule check_gwas_inputs" not in result.stdout
+    for n_snps in (400, 600):
+        assert f"k is {n_snps + 1}, but the genotypes have only {n_snps} SNPs" in result.stdout
+    assert not [path for path in (tmp_path / "results").rglob("*") if path.is_file()]

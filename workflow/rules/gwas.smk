@@ -30,7 +30,7 @@ rule simulate_cohort:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda w, attempt: attempt * gwas_plan.simulation_mb(study_of("gwas", w)),
+        mem_mb=scaled(2000),
         runtime=scaled(30),
     params:
         seed=SEED,
@@ -42,7 +42,7 @@ rule simulate_cohort:
 
 
 rule check_gwas_inputs:
-    """Refuse bad input within seconds. It goes first by priority, so that it reruns no long job."""
+    """Refuse bad input within seconds. Long jobs repeat it: to depend on it would rerun them."""
     input:
         GWAS.user_files,
         code=library("gwas", "check_gwas_inputs"),
@@ -61,9 +61,7 @@ rule check_gwas_inputs:
         runtime=scaled(10),
     params:
         cohort=GWAS.cohort_settings,
-        options=settings(
-            "gwas", *gwas_plan.SIZE_KEYS, "multivariate", "weights", "groups", "predict"
-        ),
+        options=settings("gwas", *gwas_plan.CHECKED_KEYS),
     script:
         "../../scripts/gwas/check_gwas_inputs.py"
 
@@ -84,10 +82,12 @@ rule convert_genotypes:
         number=r"\d+",
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: GWAS.conversion_threads
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(20, 0.05),
+    params:
+        check=GWAS.to_check,
     script:
         "../../scripts/gwas/convert_genotypes.py"
 
@@ -111,12 +111,13 @@ rule describe_cohort:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=scaled(2000, 0.1),
+        mem_mb=scaled(2500, 0.15),
         runtime=scaled(10, 0.002),
     params:
         seed=SEED,
         cohort=GWAS.cohort_settings,
         options=settings("gwas", *gwas_plan.STRUCTURE_KEYS),
+        check=GWAS.to_check,
     script:
         "../../scripts/gwas/describe_cohort.py"
 
@@ -152,6 +153,7 @@ rule select_snps:
         traits=GWAS.model,
         filters=settings("gwas", *gwas_plan.FILTER_KEYS),
         options=settings("gwas", *gwas_plan.MODEL_KEYS),
+        check=GWAS.to_check,
     script:
         "../../scripts/gwas/select_snps.py"
 

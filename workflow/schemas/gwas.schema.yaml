@@ -58,6 +58,10 @@ properties:
     description: What -9 means. auto takes it as missing, but stops where it could be a measurement.
     enum: [auto, missing, number]
     default: auto
+  rows_in_order:
+    description: Accept tables without ids, whose rows follow the samples of the genotype file. Nothing can check that they do.
+    type: boolean
+    default: false
   autosomes:
     description: The species' number of autosomes, which tells what chromosomes 23 to 26 are. By default 22, unless a number above 26 occurs.
     type: [integer, "null"]
@@ -103,17 +107,19 @@ properties:
     description: Cross-validate model sizes from 0 to this.
     type: integer
     minimum: 1
+    maximum: 10000
     default: 20
   path:
     description: The model sizes to cross-validate, instead of all up to max_k.
     type: [array, "null"]
-    items: { type: integer, minimum: 0 }
+    items: { type: integer, minimum: 0, maximum: 10000 }
     minItems: 1
     default: null
   k:
     description: A fixed model size, without cross-validation.
     type: [integer, "null"]
     minimum: 0
+    maximum: 10000
     default: null
   cv:
     description: Cross-validation folds.

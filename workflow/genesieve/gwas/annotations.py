@@ -1,4 +1,4 @@
-"""Prior knowledge about SNPs: groups and weights."""
+"""Prior knowledge about SNPs: groups and weights. With None for `snps`, rows stay the file's."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from genesieve.tables import Table, read_table
 SNP_IDS = ("snp", "rsid", "id", "variant")
 
 
-def read_weights(path: str, snps: pd.Series) -> NDArray[np.float64]:
+def read_weights(path: str, snps: pd.Series | None) -> NDArray[np.float64]:
     """The column `weight` for each SNP id; NaN if the file does not list it."""
     table = read_table(path)
     weights = table.numbers("weight")
@@ -24,7 +24,7 @@ def frequency_weights(frequencies: NDArray[np.float64], largest: float) -> NDArr
     return np.clip(0.5 / np.sqrt(frequencies * (1 - frequencies)), 1, largest)
 
 
-def read_groups(path: str, snps: pd.Series, *, sizes_allowed: bool) -> pd.DataFrame:
+def read_groups(path: str, snps: pd.Series | None, *, sizes_allowed: bool) -> pd.DataFrame:
     """`group`, and `k` if the file has it, for each SNP id; NaN if the file does not list it."""
     table = read_table(path)
     groups = pd.DataFrame({"group": table.text("group", "gene", "block")})
@@ -43,10 +43,12 @@ def read_groups(path: str, snps: pd.Series, *, sizes_allowed: bool) -> pd.DataFr
     return groups[groups["group"] != ""].reindex(_rows(table, snps)).reset_index(drop=True)
 
 
-def _rows(table: Table, snps: pd.Series) -> NDArray[np.intp]:
+def _rows(table: Table, snps: pd.Series | None) -> NDArray[np.intp]:
     ids = pd.Index(table.text(*SNP_IDS))
     if len(repeated := np.flatnonzero(ids.duplicated())):
         raise InputError(f"{table.place(repeated[0])}: a second row for {ids[repeated[0]]!r}")
+    if snps is None:
+        return np.arange(len(ids))
     rows = ids.get_indexer(snps)
     if (rows < 0).all():
         raise InputError(

@@ -80,11 +80,26 @@ class Cohort:
         return cls(**parts, **others)
 
 
-def open_tables(genotypes: Paths, paths: Sequence[str | None], minus_nine: str) -> SampleTables:
+def open_tables(
+    genotypes: Paths, paths: Sequence[str | None], minus_nine: str, *, rows_in_order: bool = False
+) -> SampleTables:
     """The given tables, matched to the samples of the first genotype file."""
     first = genotype_files(genotypes)[0]
-    given = [path for path in paths if path]
-    return SampleTables(given, read_samples(first), genotype_file=first, minus_nine=minus_nine)
+    return SampleTables(
+        paths,
+        read_samples(first),
+        genotype_file=first,
+        minus_nine=minus_nine,
+        in_order=rows_in_order,
+    )
+
+
+def open_new_tables(new: Mapping[str, Any], training: Mapping[str, Any]) -> SampleTables:
+    """The tables of a cohort to predict, read with the `training` cohort's settings."""
+    paths = [new["phenotypes"], new["covariate_file"]]
+    return open_tables(
+        new["genotypes"], paths, training["minus_nine"], rows_in_order=training["rows_in_order"]
+    )
 
 
 def read_cohort(
@@ -96,9 +111,12 @@ def read_cohort(
     covariates: Sequence[str] = (),
     categorical: Sequence[str] = (),
     minus_nine: str = "auto",
+    rows_in_order: bool = False,
 ) -> Cohort:
     """Match traits (each with a `name`, `column` and `family`) and covariates to the samples."""
-    tables = open_tables(genotypes, [phenotypes, covariate_file], minus_nine)
+    tables = open_tables(
+        genotypes, [phenotypes, covariate_file], minus_nine, rows_in_order=rows_in_order
+    )
     values, families = {}, {}
     for trait in traits:
         name, column = trait["name"], tables.column(trait["column"])

@@ -24,7 +24,10 @@ FORMATS = {
 def genotype_files(paths: Paths) -> list[Path]:
     """Expand a path, a PLINK prefix, a pattern with `*`, or a list of those."""
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [file for path in listed for file in _expand(os.fspath(path))]
+    files = [file for path in listed for file in _expand(os.fspath(path))]
+    if len({file.resolve() for file in files}) < len(files):
+        raise InputError(f"{paths}: each genotype file must be listed exactly once")
+    return files
 
 
 def format_of(path: Path) -> str:

@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
 from genesieve.gwas.formats.records import FEMALE, UNKNOWN_SEX, sex_codes
-from genesieve.gwas.samples import FAMILY_IDS, SAMPLE_IDS, match_rows
+from genesieve.gwas.samples import FAMILY_IDS, SAMPLE_IDS, has_ids, match_rows, rows_in_order
 from genesieve.tables import MISSING, Table, is_number, read_table
 
 PLINK_MISSING = -9
-MAX_LEVELS = 200
+MAX_LEVELS, LEVELS_FOR_TYPE = 200, 1000
 CASE_LABELS = {"case": 1, "affected": 1, "yes": 1, "true": 1}
 CONTROL_LABELS = {"control": 0, "unaffected": 0, "no": 0, "false": 0}
 COUNT_FAMILIES = ("poisson", "negative_binomial")
@@ -33,17 +34,17 @@ class Column:
 
     def labels(self) -> pd.Series:
         """The cells as text, None where missing."""
-        cells = self.table.text(self.index)
+        cells = self.table.cells(self.index)
         absent = MISSING | ({str(PLINK_MISSING)} if self.minus_nine != "number" else set())
         # "none" is an ordinary answer; PLINK 2 writes NONE for a missing category.
-        cells = cells.mask(cells.str.lower().isin(absent - {"none"}) | (cells == "NONE"), None)
-        return cells.reindex(self.rows).reset_index(drop=True)
+        is_absent = pc.is_in(pc.utf8_lower(cells), pa.array(absent - {"none"}))
+        cells = pc.if_else(pc.or_(is_absent, pc.equal(cells, "NONE")), None, cells)
+        return cells.take(pa.array(self.rows, mask=self.rows < 0)).to_pandas()
 
     def is_text(self) -> bool:
         """Whether it holds categories. A stray word among numbers is an error, not a category."""
-        levels = [
-            level for level in self.labels().dropna().unique() if level.lower() not in MISSING
-        ]
+        distinct = self.labels().dropna().unique()[:LEVELS_FOR_TYPE]
+        levels = [level for level in distinct if level.lower() not in MISSING]
         return sum(map(is_number, levels)) < len(levels) / 2
 
     def numbers(self) -> NDArray[np.float64]:
@@ -69,20 +70,25 @@ class SampleTables:
     """A user's tables and the genotype file's own columns, searched by column name in that order.
 
     `minus_nine` says whether -9 is `missing` or a `number`. `auto` takes it as missing, and stops
-    where it could well be a measurement.
+    where it could well be a measurement. With `in_order`, a table may lack ids; its rows then stand
+    for the samples by position. `paths` are the phenotypes and the covariates, or None for either.
     """
 
     def __init__(
         self,
-        paths: Sequence[str],
+        paths: Sequence[str | None],
         samples: pd.DataFrame,
         *,
         genotype_file: Path,
         minus_nine: str = "auto",
+        in_order: bool = False,
     ) -> None:
         self.samples, self.minus_nine = samples, minus_nine
-        tables = [_read_sample_table(path, samples) for path in paths]
-        self.matched = [(table, match_rows(table, samples)) for table in tables]
+        self.matched = [
+            _read_matched(path, samples, prefix="COVAR" if number else "PHENO", in_order=in_order)
+            for number, path in enumerate(paths)
+            if path
+        ]
         self._own = _as_table(samples, genotype_file), np.arange(len(samples))
 
     def find(self, name: str) -> Column | None:
@@ -169,20 +175,40 @@ def _could_be_minus_nine(others: NDArray[np.float64]) -> bool:
     return bool((abs(others - PLINK_MISSING) <= 1).any() and (others % 1 == 0).mean() > 0.005)
 
 
-def _read_sample_table(path: str, samples: pd.DataFrame) -> Table:
-    """Read a table with a header, or PLINK's without: FID, IID, then PHENO1, PHENO2, ..."""
+def _read_matched(
+    path: str, samples: pd.DataFrame, *, prefix: str, in_order: bool
+) -> tuple[Table, NDArray[np.intp]]:
+    """A table, and its row for each sample.
+
+    Without a header, its columns are PLINK's: FID, IID, PHENO1, PHENO2, ... If it has no ids
+    either, they are numbered behind `prefix`.
+    """
     known = set(samples["iid"])
 
     def is_header(cells: list[str]) -> bool:
         names = {cell.strip("# ").replace("_", " ").lower() for cell in cells}
         if names & {*FAMILY_IDS, *SAMPLE_IDS} - {""}:
             return True
+        if in_order and (names <= MISSING or any(map(is_number, cells))):
+            return False
         return len(cells) < 3 or not (cells[1] in known or any(map(is_number, cells[2:])))
 
     table = read_table(path, header=is_header)
     if not table.has_header:
-        table.names[:] = ["FID", "IID", *(f"PHENO{n + 1}" for n in range(len(table.names) - 2))]
-    return table
+        has_plink_ids = not in_order or (len(table.names) > 2 and _names_samples(table, 1, known))
+        ids, prefix = (["FID", "IID"], "PHENO") if has_plink_ids else ([], prefix)
+        table.names[:] = [*ids, *(f"{prefix}{n + 1}" for n in range(len(table.names) - len(ids)))]
+    if not in_order or has_ids(table):
+        return table, match_rows(table, samples)
+    for column in range(min(len(table.names), 2)):
+        if _names_samples(table, column, known):
+            raise InputError(f"{table.place(0, column)}: seems to hold sample ids; name it IID")
+    return table, rows_in_order(table, samples)
+
+
+def _names_samples(table: Table, column: int, known: set[str]) -> bool:
+    cells = table.text(column)
+    return bool(cells.is_unique and cells.isin(known).mean() > 0.5)
 
 
 def _as_table(samples: pd.DataFrame, path: Path) -> Table:

@@ -19,10 +19,12 @@ COHORT_KEYS = (
     "covariates",
     "categorical",
     "minus_nine",
+    "rows_in_order",
 )
 STRUCTURE_KEYS = ("pcs", "max_snp_missing", "max_sample_missing", "autosomes")
 FILTER_KEYS = ("min_maf", "max_snp_missing", "autosomes")
 SIZE_KEYS = ("k", "max_k", "path")
+CHECKED_KEYS = (*SIZE_KEYS, "traits", "multivariate", "weights", "groups", "predict")
 MODEL_KEYS = (
     *SIZE_KEYS,
     *("cv", "coding", "r", "r_method", "competing", "weights", "max_frequency_weight"),
@@ -48,7 +50,23 @@ def check(study: Study) -> None:
     for key in ("categorical", "competing"):
         if unknown := [name for name in study[key] if name not in study["covariates"]]:
             raise InputError(f"{key} names {unknown[0]!r}, which is not among the covariates")
+    if study["simulate"]:
+        check_room(study, study["simulate"]["snps"])
     inputs(study)  # refuses a pattern without matches, and an unknown format
+
+
+def largest_size(study: Study) -> tuple[str, int]:
+    """The key that decides the model's size, and the most SNPs that it asks for."""
+    if study["k"] is not None:
+        return "k", study["k"]
+    return ("path", max(study["path"])) if study["path"] else ("max_k", study["max_k"])
+
+
+def check_room(study: Study, n_snps: int) -> None:
+    key, size = largest_size(study)
+    # A multivariate model's size counts effects, of which a SNP has one for each trait.
+    if size > n_snps * (len(study["traits"]) if study["multivariate"] else 1):
+        raise InputError(f"{key} is {size:,}, but the genotypes have only {n_snps:,} SNPs")
 
 
 def inputs(study: Study) -> list[str]:
@@ -103,11 +121,6 @@ def priors(study: Study) -> list[str]:
     return [study[key] for key in ("weights", "groups") if study[key]]
 
 
-def simulation_mb(study: Study) -> int:
-    """Memory for a simulated cohort, which is packed before it is written."""
-    return 1000 + study["simulate"]["samples"] * study["simulate"]["snps"] // 4_000_000
-
-
 def _tables_of(cohort: Study) -> list[str]:
     return [cohort[key] for key in ("phenotypes", "covariate_file") if cohort.get(key)]
 
@@ -131,10 +144,26 @@ class Layout:
             settings["phenotypes"] = self._path("simulated/phenotypes.tsv", wildcards.study)
         return settings
 
+    def to_check(self, wildcards: Any, resources: Any = None) -> dict[str, Any]:
+        """The arguments of `check_files`, for a long job that first makes sure of the whole study.
+
+        Snakemake does not record a parameter whose function takes `resources`, so a change in
+        these settings does not rerun that job.
+        """
+        study = self._studies[wildcards.study]
+        return {
+            "cohort_settings": self.cohort_settings(wildcards),
+            "settings": {key: study[key] for key in CHECKED_KEYS},
+        }
+
     def source(self, wildcards: Any) -> list[Path]:
         """The file that a conversion reads, then its companions."""
         files = genotype_files(self._cohort(wildcards, wildcards.cohort)["genotypes"])
         return with_companions(files[int(wildcards.number) - 1])
+
+    def conversion_threads(self, wildcards: Any) -> int:
+        """Only text is parsed on several threads, and reading it keeps no more than four busy."""
+        return 4 if ".vcf" in self.source(wildcards)[0].name.lower() else 1
 
     def mapped(self, wildcards: Any, cohort: str = "training") -> list[str]:
         """What jobs map into memory: each .bed in place, and each other file's converted folder."""

@@ -11,8 +11,9 @@ import pandas as pd
 from genesieve.errors import InputError
 from genesieve.gwas.files import Paths, genotype_files
 from genesieve.gwas.formats import plink, stored
+from genesieve.gwas.formats.records import check_variants
 from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.samples import format_module, read_samples, sample_keys
+from genesieve.gwas.samples import format_module, match_files, read_samples, sample_keys
 from genesieve.threads import spans
 
 REORDERED_AT_ONCE = 2**24  # genotypes
@@ -32,8 +33,8 @@ def read_genotypes(path: Paths) -> Genotypes:
     BGEN's second allele.
     """
     files = genotype_files(path)
-    if len({file.resolve() for file in files}) < max(len(files), 1):
-        raise InputError(f"{path}: each genotype file must be listed exactly once")
+    if not files:
+        raise InputError("No genotype file is given")
     parts = [_open(file) for file in files]
     samples = parts[0][2]
     packed = [
@@ -54,8 +55,7 @@ def convert_genotypes(path: str | os.PathLike[str], folder: str | os.PathLike[st
     samples = read_samples(file)
     counts: Counter[str] = Counter()
     records = format_module(file).read_records(file, len(samples), counts)
-    if not stored.write_stored(Path(folder), records, samples=samples, counts=counts):
-        raise InputError(f"{file}: holds no variants, or none that passed its FILTER")
+    check_variants(file, stored.write_stored(Path(folder), records, samples=samples, counts=counts))
 
 
 def reading_counts(path: Paths) -> dict[str, int]:
@@ -90,9 +90,7 @@ def _reorder(
     """`rows` for the `wanted` samples, in a temporary file if they differ from `samples`."""
     if samples[["fid", "iid"]].equals(wanted[["fid", "iid"]]):
         return rows
-    source = sample_keys(samples).get_indexer(sample_keys(wanted))
-    if (source < 0).all():
-        raise InputError(f"{file}: no sample in common with the first genotype file")
+    source = match_files(samples, wanted, file)
     part = Genotypes(rows, len(samples))
     with tempfile.TemporaryFile(prefix="genesieve-") as copy:
         for snps in spans(len(rows), 1 + REORDERED_AT_ONCE // max(len(samples), len(wanted))):

@@ -4,6 +4,7 @@ import importlib
 import logging
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,15 @@ from genesieve.gwas.files import format_of
 from genesieve.gwas.formats.records import MAX_SAMPLES, NO_FAMILY, check_size, existing
 from genesieve.tables import Table
 
+if TYPE_CHECKING:  # spelt out for `genesieve.imports`, so that editing a reader converts again
+    from genesieve.gwas.formats import bgen, pgen, plink, stored, vcf  # noqa: F401
+
 logger = logging.getLogger(__name__)
 
 SUSPECT_UNMATCHED = 0.05
 FAMILY_IDS = ("fid", "family id")
 SAMPLE_IDS = ("iid", "individual id", "sample id", "sampleid", "sample", "id", "eid", "id 2", "")
+WITHOUT_IDS = "If it has no ids, and its rows follow the genotyped samples, set rows_in_order."
 
 
 def format_module(path: Path) -> ModuleType:
@@ -42,6 +47,43 @@ def sample_keys(samples: pd.DataFrame) -> pd.Index:
     return pd.Index(samples["fid"] + " " + samples["iid"])
 
 
+def match_files(samples: pd.DataFrame, first: pd.DataFrame, file: Path) -> NDArray[np.intp]:
+    """For each sample of the `first` genotype file, its place among those of `file`, or -1."""
+    places = sample_keys(samples).get_indexer(sample_keys(first))
+    if (places < 0).all():
+        raise InputError(
+            f"{file}: no samples in common with the first genotype file. FID and IID are like "
+            f"{sample_keys(samples)[0]!r} here, and like {sample_keys(first)[0]!r} there."
+        )
+    return places
+
+
+def has_ids(table: Table) -> bool:
+    """Whether a column's name says that it holds sample ids."""
+    iid = table.find(*SAMPLE_IDS)
+    return iid is not None and not _holds_row_numbers(table, iid)
+
+
+def rows_in_order(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
+    """The rows of a table without ids, of which the user says that they follow the samples."""
+    if len(table) != len(samples):
+        raise InputError(
+            f"{table.path}: {len(table):,} rows without ids for {len(samples):,} genotyped "
+            "samples. Each sample needs a row, with NA where a value is missing."
+        )
+    is_unnamed_pair = len(table.names) == 2 and not (table.has_header and all(table.names))
+    if (
+        table.separator == ","
+        and is_unnamed_pair
+        and (table.text(0) + "," + table.text(1)).str.fullmatch(r"-?\d+,\d+").all()
+    ):
+        raise InputError(
+            f"{table.place(0)}: may be two numbers, or one with a decimal comma. Name two "
+            "columns in a header, or write decimal points."
+        )
+    return np.arange(len(samples))
+
+
 def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
     """The row of `table` for each sample, or -1.
 
@@ -62,6 +104,8 @@ def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
         raise InputError(
             f"{table.path}: no samples in common with the genotypes. FID and IID are like "
             f"{sample_keys(own)[0]!r} here, and like {sample_keys(samples)[0]!r} there."
+            + f" {WITHOUT_IDS}"
+            * (not table.has_header)
         )
     if len(repeated := np.flatnonzero(keys.duplicated() & shared)):
         raise InputError(f"{table.place(repeated[0])}: a second row for {keys[repeated[0]]!r}")
@@ -86,11 +130,9 @@ def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
 
 
 def _ids(table: Table) -> pd.DataFrame:
-    if not table.has_header:
-        return pd.DataFrame({"fid": table.text(0), "iid": table.text(1)})
-    iid = table.find(*SAMPLE_IDS)
-    if iid is None or _holds_row_numbers(table, iid):
-        raise InputError(f"{table.path}: no column of sample ids; name it IID")
+    if not has_ids(table):
+        raise InputError(f"{table.path}: no column of sample ids; name it IID. {WITHOUT_IDS}")
+    iid = table.position(*SAMPLE_IDS)
     fid = table.find(*FAMILY_IDS, *(["id 1"] if iid == table.find("id 2") else []))
     return pd.DataFrame(
         {"fid": NO_FAMILY if fid is None else table.text(fid), "iid": table.text(iid)}

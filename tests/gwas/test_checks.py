@@ -1,0 +1,64 @@
+"""What is refused before any genotypes are converted."""
+
+import numpy as np
+import pytest
+
+from genesieve.errors import InputError
+from genesieve.gwas.checks import check_before_long_job
+from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_traits
+
+N, P = 30, 12
+SETTINGS = dict.fromkeys(["k", "path", "multivariate", "weights", "groups", "predict"])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Cohorts a and b have the same samples, and c others."""
+    folder = tmp_path_factory.mktemp("formats")
+    for name, prefix in zip("abc", "sso", strict=True):
+        ids = [f"{prefix}{i}" for i in range(N)]
+        write_bed(folder / f"{name}.bed", random_dosages(N, P, seed=0), iid=ids)
+        plink2(folder, f"--bfile {name} --make-pgen --export vcf bgen-1.2 --out {name}")
+    write_traits(folder / "traits.tsv", y=np.arange(N) / 7)
+    (folder / "weights.csv").write_text("snp,weight\nrs11,inf\n")
+    return folder
+
+
+def check(folder, *files, **settings):
+    cohort = {
+        "genotypes": [str(folder / file) for file in files],
+        "phenotypes": str(folder / "traits.tsv"),
+        "traits": [{"name": "y", "column": "y", "family": "auto", "link": None}],
+    }
+    check_before_long_job(cohort, SETTINGS | {"max_k": 1} | settings)
+
+
+@pytest.mark.parametrize("ending", ["bed", "pgen", "vcf", "bgen"])
+def test_wrong_input_is_found_in_every_format(folder, ending):
+    a, b, c = (f"{name}.{ending}" for name in "abc")
+    check(folder, a, b, k=2 * P)
+    with pytest.raises(InputError, match="k is 25, but the genotypes have only 24 SNPs"):
+        check(folder, a, b, k=2 * P + 1)
+    with pytest.raises(InputError, match=r"traits\.tsv: no samples in common"):
+        check(folder, c)
+    with pytest.raises(InputError, match=f"{c}: no samples in common with the first"):
+        check(folder, a, c)
+    with pytest.raises(InputError, match="line 2, column 'weight': 'inf' is infinite"):
+        check(folder, a, weights=str(folder / "weights.csv"))
+
+
+def test_pvar_that_does_not_match_is_found_in_a_later_file(folder, tmp_path):
+    for ending in ("pgen", "psam"):
+        (tmp_path / f"b.{ending}").symlink_to(folder / f"b.{ending}")
+    lines = (folder / "b.pvar").read_text().splitlines(keepends=True)
+    (tmp_path / "b.pvar").write_text("".join(lines[:-1]))
+    with pytest.raises(InputError, match=r"b\.pgen: cannot be read with its \.pvar"):
+        check(folder, "a.pgen", tmp_path / "b.pgen")
+
+
+def test_long_job_does_not_ask_for_a_file_that_another_rule_has_yet_to_make(folder, tmp_path):
+    weights = tmp_path / "weights.csv"
+    check(folder, "a.vcf", weights=str(weights))
+    weights.write_text("snp,weight\nrs1,0\n")
+    with pytest.raises(InputError, match="above 0"):
+        check(folder, "a.vcf", weights=str(weights))
