@@ -7,7 +7,7 @@ from genesieve.results import read_result, write_table
 
 def main(job: Job) -> None:
     genes = read_result(job.input.genes, text=["gene"])
-    metrics, roc = score_methods(genes, read_truth(job.input.truth))
+    metrics, roc = score_methods(genes, read_truth(job.input.truth, genes["gene"]))
     write_table(metrics, job.output.metrics)
     write_table(roc, job.output.roc)
 

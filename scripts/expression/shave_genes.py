@@ -1,7 +1,9 @@
 """Compare two groups of samples by every method."""
 
 from genesieve.expression.dataset import read_dataset
+from genesieve.expression.evaluate import read_truth
 from genesieve.expression.kcca import KernelCCA
+from genesieve.expression.network import read_network
 from genesieve.expression.prepare import prepare_dataset
 from genesieve.expression.shaving import shave_genes
 from genesieve.jobs import Job, run
@@ -17,6 +19,11 @@ def main(job: Job) -> None:
         **job.params.columns,
     )
     data = prepare_dataset(dataset, **job.params.scale)
+    # A fault in the files that later rules read should not cost a fit.
+    if "truth" in job.params.references:
+        read_truth(job.params.references["truth"], data.genes["gene"])
+    if "links" in job.params.references:
+        read_network(**job.params.network).measured_nodes(data.genes)
     model = KernelCCA(**job.params.model)
     result = shave_genes(data, dataset.samples, model, seed=job.params.seed, **job.params.selection)
     write_table(result.genes, job.output.genes, digits=10)

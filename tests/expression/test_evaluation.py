@@ -4,8 +4,9 @@ import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.metrics import roc_curve as sklearn_roc
 
+from genesieve.errors import InputError
 from genesieve.expression.claims import comparison_claims, simulation_claims
-from genesieve.expression.evaluate import ROC_GRID, ranking_metrics, roc_curve
+from genesieve.expression.evaluate import ROC_GRID, ranking_metrics, read_truth, roc_curve
 from genesieve.expression.figures.accuracy import draw_simulated_roc
 from genesieve.expression.simulate import simulate_paper
 from genesieve.expression.simulation_study import run_simulation_study
@@ -15,6 +16,15 @@ from genesieve.expression.simulation_study import run_simulation_study
 def study():
     grid = {"readings": ["T", "F"], "noises": ["t"], "samples": [3], "changed": [0.06]}
     return run_simulation_study(**grid, data_sets=15, genes=1000, seed=1)
+
+
+@pytest.mark.parametrize("answers", [[1, 0, 1], [1.0, 0.0, 1.0], ["TRUE", "FALSE", "Yes"]])
+def test_the_truth_is_read_as_r_and_spreadsheets_save_it(tmp_path, answers):
+    path, ids = tmp_path / "truth.csv", ["007", "1e5", "NA"]
+    pd.DataFrame({"gene": ids, "Changed": answers}).to_csv(path)
+    assert list(read_truth(path, pd.Series(ids))[ids]) == [True, False, True]
+    with pytest.raises(InputError, match=r"truth.csv: 1 of the matrix's genes.*'7'"):
+        read_truth(path, pd.Series(["7", "NA"]))
 
 
 def test_metrics_match_scikit_learn():

@@ -3,6 +3,8 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.expression import KernelCCA, dataset, prepare_dataset, read_dataset, shave_genes
@@ -52,6 +54,10 @@ LAYOUTS = {
     "R write.table": lambda: MATRIX.to_csv(sep="\t", index_label=False),
     "R make.names": lambda: MATRIX.rename(columns=lambda n: "X" + n.replace("-", ".")).to_csv(),
     "row numbers first": lambda: MATRIX.reset_index().to_csv(),
+    "row numbers after sorting": lambda: MATRIX.reset_index().set_axis(range(300, 0, -3)).to_csv(),
+    "row numbers saved twice": lambda: MATRIX.reset_index().to_csv(index_label="Unnamed: 0"),
+    "STAR's folders": lambda: MATRIX.rename(columns="a/{}/Aligned.out.bam".format).to_csv(),
+    "array files": lambda: MATRIX.add_suffix(".CEL.gz").to_csv(),
     "decimal comma": lambda: MATRIX.astype(float).to_csv(sep=";", decimal=","),
     "other order and case": lambda: MATRIX.iloc[:, ::-1].rename(columns=str.upper).to_csv(),
 }
@@ -63,6 +69,62 @@ def test_common_layouts_read_as_a_plain_table(read, layout):
     assert list(data.genes["gene"]) == IDS
     assert data.samples.groups == ("untreated", "drug")
     assert np.array_equal(data.values, COUNTS)
+
+
+NUMBERED = MATRIX.set_axis(range(6), axis=1).to_csv()
+SHUFFLED = SHEET.assign(sample=range(6)).iloc[[4, 0, 5, 2, 1, 3]]
+
+
+def test_a_sheets_running_order_is_not_taken_for_numbered_samples(read):
+    sheet = SHUFFLED.reset_index(drop=True).reset_index()
+    assert np.array_equal(read(NUMBERED, sheet).values, COUNTS)
+    unclear = sheet.rename(columns={"sample": "tube"})
+    with pytest.raises(InputError, match=r"'index' and 'tube'.*`sample_column`"):
+        read(NUMBERED, unclear)
+    assert np.array_equal(read(NUMBERED, unclear, sample_column="tube").values, COUNTS)
+
+
+@pytest.mark.parametrize("ids", [[1, 2, 3, *range(9, 106)], range(1, 101)])
+def test_numeric_ids_are_not_passed_over_for_a_sample_that_is_left_out(read, ids):
+    matrix = MATRIX.assign(stray=5).iloc[:, ::-1].set_axis(ids).to_csv()
+    assert list(read(matrix).genes["gene"]) == list(map(str, ids))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@given(
+    names=st.lists(
+        st.from_regex(r"[ab12]{1,2}-?[ab12]", fullmatch=True), min_size=6, max_size=6, unique=True
+    ),
+    spelling=st.sampled_from(["{}", " {} ", "/a b/{}.sorted.bam", "C:\\run\\{}\\Aligned.out.bam"]),
+    columns=st.permutations(range(6)),
+    rows=st.permutations(range(6)),
+)
+def test_each_sample_keeps_its_values_and_its_group(read, names, spelling, columns, rows):
+    matrix = MATRIX.set_axis([spelling.format(name.upper()) for name in names], axis=1)
+    data = read(matrix.iloc[:, columns].to_csv(), SHEET.assign(sample=names).iloc[rows])
+    order = [names.index(name) for name in data.samples.names]
+    assert np.array_equal(data.values, COUNTS[:, order])
+    assert list(data.samples.design.second) == [column >= 3 for column in order]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        ("pre", "post"),
+        ("wild type", "KO"),
+        ("DMSO", "cisplatin"),
+        ("Solid Tissue Normal", "Primary Tumor"),
+        ("normal skin", "abnormal skin"),
+        ("a", "B"),
+    ],
+)
+def test_the_group_named_like_a_control_is_the_reference(read, groups):
+    assert read(sheet=SHEET.assign(group=np.repeat(groups, 3))).samples.groups == groups
+
+
+def test_patients_match_whatever_their_letter_case(read):
+    data = read(sheet=SHEET.assign(patient=list("abcaBC")), pair_column="patient")
+    assert data.samples.summary["patients_in_both_groups"] == 3
 
 
 def test_samples_that_are_left_out_are_counted(read, caplog):
@@ -91,6 +153,7 @@ def test_samples_that_are_left_out_are_counted(read, caplog):
         ({"matrix": MATRIX.T.to_csv()}, "transpose"),
         ({"matrix": MATRIX.to_csv(index=False)}, "first column, '1-ctl', is a sample"),
         ({"matrix": MATRIX.iloc[:, [0, 0, 1, 2, 3, 4, 5]].to_csv()}, "2 columns could be"),
+        ({"matrix": MATRIX.to_csv().replace("\n", "\n" + ",reads" * 6 + "\n", 1)}, "line 2.*reads"),
         ({"matrix": MATRIX.to_csv() + "last,1,2,inf,4,5,6\n"}, "line 102, column '3-ctl'"),
     ],
 )
@@ -99,15 +162,18 @@ def test_mismatches_name_their_cause(read, arguments, message):
         read(**arguments)
 
 
-def test_size_is_limited(read, monkeypatch):
-    monkeypatch.setattr(dataset, "MAX_VALUES", 500)
+@pytest.mark.parametrize("limit", ["MAX_GENES", "MAX_SAMPLES", "MAX_VALUES"])
+def test_size_is_limited(read, monkeypatch, limit):
+    monkeypatch.setattr(dataset, limit, 5)
     with pytest.raises(InputError, match="past the limits"):
         read()
 
 
-def test_symbols_come_from_the_matrix_or_an_annotation(read, tmp_path):
+@pytest.mark.parametrize("row_numbers", [False, True])
+def test_symbols_come_from_the_matrix_or_an_annotation(read, tmp_path, row_numbers):
     assert set(read(MATRIX.assign(gene_name="TP53").to_csv()).genes["symbol"]) == {"TP53"}
-    (tmp_path / "names.csv").write_text("probe,Gene Symbol\nNA,KRAS\n007,EGFR\n")
+    annotation = pd.DataFrame({"probe": ["NA", "007"], "Gene Symbol": ["KRAS", "EGFR"]})
+    annotation.to_csv(tmp_path / "names.csv", index=row_numbers)
     symbols = read(annotation=tmp_path / "names.csv").genes["symbol"]
     assert list(symbols[:3]) == ["EGFR", "", "KRAS"]
 
@@ -157,10 +223,11 @@ def test_sequencing_depth_is_not_taken_for_change(options, estimated):
     assert result.summary["genes_limma_selected"] <= 2
 
 
-def test_logged_counts_give_the_counts_result():
+@pytest.mark.parametrize(("name", "log"), [("log2", np.log2), ("ln", np.log), ("log10", np.log10)])
+def test_logged_counts_give_the_counts_result(name, log):
     counts = experiment(genes=400, samples=(6, 6), counts=True).values
-    data = prepared(np.log2(counts + 1).round(6))
-    assert data.summary["values_read_as"] == "log2(counts + 1)"
+    data = prepared(log(counts + 1).round(6))
+    assert data.summary["values_read_as"] == f"{name}(counts + 1)"
     assert np.array_equal(data.values, prepared(counts).values)
 
 
@@ -172,6 +239,43 @@ def test_genes_on_a_detection_floor_do_not_seem_to_change(transform):
     summary = shave_genes(prepare_dataset(data), data.samples, KernelCCA()).summary
     assert summary["genes_dropped_near_floor"] > 100
     assert summary["genes_limma_selected"] <= 2
+
+
+def test_unexpressed_genes_in_log_cpm_do_not_seem_to_change():
+    counts = experiment(genes=1000, samples=(6, 6), changed=0, counts=True).values
+    counts[:300] = 0
+    counts[:, DATA.design.second] *= 4
+    data = as_dataset(np.log2((counts + 0.5) / counts.sum(axis=0) * 1e6), DATA.design)
+    assert prepare_dataset(data).genes["row"].min() > 300
+
+
+@pytest.mark.parametrize("total", [1, 100])
+def test_shares_are_not_taken_for_logs(total):
+    shares = prepared(total * 2**DATA.values / (2**DATA.values).sum(axis=0)).values
+    assert np.ptp(shares - prepared(DATA.values).values) < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "reason"),
+    [
+        ("Gesamt", DATA.values.sum(axis=0).round(2), "totals"),
+        ("Average:", DATA.values.mean(axis=0), "totals"),
+        ("class", DATA.design.second, "labels"),
+    ],
+)
+def test_a_spreadsheets_extra_row_is_not_a_gene(name, row, reason):
+    data = as_dataset(np.vstack([DATA.values, row]), DATA.design)
+    data.genes.loc[400, "gene"] = name
+    ready = prepare_dataset(data)
+    assert ready.summary[f"genes_dropped_{reason}"] == 1
+    assert np.array_equal(ready.values, prepared(DATA.values).values)
+
+
+def test_names_that_became_dates_are_counted(caplog):
+    data = as_dataset(DATA.values, DATA.design)
+    data.genes.loc[:5, "gene"] = ["1-Mar", "Sep-02", "01. Dez", "2024-09-02", "MARCH1", "1-Marker"]
+    assert prepare_dataset(data).summary["genes_named_like_dates"] == 4
+    assert "into dates: 1-Mar" in caplog.text
 
 
 def test_zeros_and_negatives_are_counted_and_leave_finite_logs():
@@ -210,6 +314,7 @@ def test_every_gene_is_analysed_or_accounted_for():
     ("values", "options", "message"),
     [
         (DATA.values, {"log2": True}, "logs already"),
+        (np.vstack([DATA.values, [8] * 11 + [812]]), {}, "gene 'g401' reaches 812"),
         (DATA.values, {"normalise": "tmm"}, "TMM is for counts"),
         (DATA.values - 8, {"counts": True}, "neither negative nor missing"),
         (DATA.values[:20], {}, "20 genes are left"),

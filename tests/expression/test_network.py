@@ -49,8 +49,16 @@ def test_incomplete_links_are_an_error(tmp_path, link, message):
         read_network(tmp_path / "links.csv")
 
 
+@pytest.mark.parametrize("row_numbers", [False, True])
+def test_links_join_their_proteins_and_weak_ones_are_counted(tmp_path, row_numbers):
+    links = pd.DataFrame({"from": ["007", "NA"], "to": ["1e5", "B"], "score": [0.9, 0.1]})
+    links.to_csv(tmp_path / "links.csv", index=row_numbers)
+    network = read_network(tmp_path / "links.csv")
+    assert (list(network.names), network.weak_links) == (["007", "1E5"], 1)
+
+
 def test_ids_that_the_network_lacks_are_an_error(network):
-    with pytest.raises(InputError, match=r"No gene is in the network.*ENSG01"):
+    with pytest.raises(InputError, match=r"links.txt: no gene is in the network.*ENSG01"):
         describe_lists(network, pd.DataFrame({"gene": ["ENSG01"]}), seed=0)
 
 

@@ -68,6 +68,10 @@ def three_against_three():
     return experiment(genes=500, samples=(3, 3))
 
 
+def three_against_thirty():
+    return experiment(genes=500, samples=(3, 30))
+
+
 def flat_baseline():
     generator = np.random.default_rng(0)
     return simulate_paper(generator, reading="F", noise="normal", samples=15, changed=0.06)
@@ -89,6 +93,7 @@ def centred_genes():
     ("make", "status"),
     [
         (three_against_three, Status.TOO_FEW_PERMUTATIONS),
+        (three_against_thirty, Status.GROUP_TOO_SMALL),
         (flat_baseline, Status.NOT_IDENTIFIED),
         (centred_genes, Status.NOT_IDENTIFIED),
         (only_changed_genes_expressed, Status.DRIVEN_BY_CHANGES),

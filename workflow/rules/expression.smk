@@ -6,6 +6,13 @@
 expression_plan = plan_of("expression")
 
 
+def memory_to_shave(wildcards, input, attempt):
+    """Megabytes for the matrix, and for the network that is checked before the fit."""
+    checked = expression_plan.references(study_of("expression", wildcards)).values()
+    for_checks = scaled(0, 30, 4000)(wildcards, checked, attempt)
+    return scaled(1500, 30)(wildcards, input, attempt) + for_checks
+
+
 rule simulate_expression:
     """Simulate one experiment with known truth."""
     input:
@@ -118,7 +125,7 @@ rule shave_genes:
         ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=scaled(1500, 30),
+        mem_mb=memory_to_shave,
         runtime=scaled(10, 0.05),
     params:
         seed=SEED,
@@ -127,6 +134,9 @@ rule shave_genes:
         scale=settings("expression", "log2", "counts", "normalise", "min_count", "max_missing"),
         model=settings("expression", "kappa", "kernel", "degree", "loss", "tolerance", "max_rank"),
         selection=settings("expression", "permutations", "fdr"),
+        # Only checked here. Snakemake does not rerun a job for a parameter that takes `input`.
+        references=lambda w, input: expression_plan.references(study_of("expression", w)),
+        network=lambda w, input: study_of("expression", w)["network"],
     script:
         "../../scripts/expression/shave_genes.py"
 

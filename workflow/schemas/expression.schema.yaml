@@ -20,7 +20,7 @@ properties:
     type: [string, "null"]
     default: null
   truth:
-    description: A table with gene ids first and 0 or 1 under changed, to score the methods by.
+    description: A table with every gene's id first and 0 or 1 under changed, to score the methods by.
     type: [string, "null"]
     default: null
 

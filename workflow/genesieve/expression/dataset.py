@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from genesieve.errors import InputError
+from genesieve.expression.ids import ID_COLUMNS, SYMBOL_COLUMNS, has_row_numbers
 from genesieve.expression.samples import Samples, match_samples
-from genesieve.tables import Table, read_table
+from genesieve.tables import Table, is_number, read_table
 
 MAX_GENES = 2_000_000
 MAX_SAMPLES = 10_000
 MAX_VALUES = 250_000_000
-
-_SYMBOL_COLUMNS = ("symbol", "gene symbol", "gene name", "hgnc symbol", "external gene name")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def read_dataset(
     _check_size(table, len(samples.names))
     ids = table.position(gene_column) if gene_column else _id_column(table, samples)
     genes = pd.DataFrame({"gene": table.text(ids), "row": np.arange(1, len(table) + 1)})
-    if (symbols := table.find(*_SYMBOL_COLUMNS)) not in (None, ids):
+    if (symbols := table.find(*SYMBOL_COLUMNS)) not in (None, ids):
         genes["symbol"] = table.text(symbols)
     if annotation:
         genes = _annotate(genes, read_table(annotation))
@@ -66,22 +65,23 @@ def _id_column(table: Table, samples: Samples) -> int:
             f"{table.path}: the first column, {table.names[0]!r}, is a sample; "
             "put the gene ids first, or name their column in `gene_column`"
         )
-    # R and pandas put an unnamed column of row numbers before the ids.
-    if not table.names[0] and 1 not in samples.columns:
-        first = list(table.text(0)[:3])
-        if first in (["0", "1", "2"], ["1", "2", "3"]):
-            return 1
-    return 0
+    if 1 in samples.columns or not has_row_numbers(table):
+        return 0
+    # Beside row numbers there may be no ids at all, but a sample that the sheet leaves out.
+    second = table.text(1)
+    could_be_entrez = second.str.isdecimal().all() and second.is_unique
+    is_sample = all(map(is_number, second)) and not could_be_entrez
+    return int(not is_sample or table.find(*ID_COLUMNS) == 1)
 
 
 def _annotate(genes: pd.DataFrame, table: Table) -> pd.DataFrame:
-    symbols = table.find(*_SYMBOL_COLUMNS)
+    ids, symbols = int(has_row_numbers(table)), table.find(*SYMBOL_COLUMNS)
     columns = {
         "symbol" if index == symbols else name: table.text(index)
         for index, name in enumerate(table.names)
-        if index and name not in ("gene", "row")
+        if index > ids and name not in ("gene", "row")
     }
-    details = pd.DataFrame(columns, index=range(len(table))).set_axis(table.text(0))
+    details = pd.DataFrame(columns, index=range(len(table))).set_axis(table.text(ids))
     if not genes["gene"].isin(details.index).any():
         raise InputError(f"{table.path}: its first column has none of the matrix's gene ids")
     details = details[~details.index.duplicated()].reindex(genes["gene"], fill_value="")

@@ -5,6 +5,7 @@ from functools import cached_property
 from math import comb, prod
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
@@ -22,14 +23,17 @@ class Design:
 
     @classmethod
     def of(cls, second: ArrayLike, pairs: ArrayLike | None = None) -> "Design":
-        """Build a design from a mask and, if paired, each sample's patient."""
+        """Build a design from a mask and, if paired, each sample's patient (or None)."""
         mask = np.asarray(second)
         if mask.ndim != 1 or not np.isin(mask, (0, 1)).all():
             raise InputError("Mark each sample as False (first group) or True (second group).")
-        patients = np.zeros(len(mask)) if pairs is None else np.asarray(pairs)
+        patients = np.zeros(len(mask)) if pairs is None else np.asarray(pairs, dtype=object)
         if patients.shape != mask.shape:
             raise InputError(f"There are {len(mask)} group labels but {len(patients)} patients.")
-        design = cls(mask.astype(bool), np.unique(patients, return_inverse=True)[1])
+        block = pd.factorize(patients, sort=True)[0]
+        unknown = block < 0
+        block[unknown] = block.max(initial=-1) + 1 + np.arange(unknown.sum())
+        design = cls(mask.astype(bool), block)
         if min(design.sizes) < 2:
             raise InputError(
                 "Each group needs at least 2 samples; they have {} and {}.".format(*design.sizes)

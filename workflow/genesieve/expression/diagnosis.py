@@ -14,6 +14,7 @@ class Status(StrEnum):
 
     SOUND = "sound"
     TOO_FEW_PERMUTATIONS = "too few permutations"
+    GROUP_TOO_SMALL = "one group is too small"
     NOT_IDENTIFIED = "canonical correlation not identified"
     DRIVEN_BY_CHANGES = "canonical correlation driven by the changed genes"
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
 from scipy.special import digamma, polygamma, stdtr
@@ -11,6 +12,7 @@ from scipy.stats import false_discovery_control
 
 from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.design import Design, centre_within
+from genesieve.expression.matrices import as_matrix
 
 _SAM_SEARCH_GENES = 500
 
@@ -52,9 +54,10 @@ class GroupFit:
         return np.sqrt(self.leverage * self.variance)
 
 
-def fit_groups(values: np.ndarray, design: Design) -> GroupFit:
+def fit_groups(values: ArrayLike, design: Design) -> GroupFit:
     """Fit every row of a (genes, samples) matrix, in which NaN is missing."""
-    parts = [_fit_block(values[genes], design) for genes in gene_blocks(len(values))]
+    matrix = as_matrix(values, samples=len(design.second), allow_missing=True)
+    parts = [_fit_block(matrix[genes], design) for genes in gene_blocks(len(matrix))]
     return GroupFit(*np.hstack(parts))
 
 

@@ -28,6 +28,7 @@ from genesieve.expression.diagnosis import Status, diagnose
 from genesieve.expression.differential import TTest, fit_groups, moderated_t, welch_t
 from genesieve.expression.kernels import Kernel
 from genesieve.expression.lowrank import FeatureMoments, Solution
+from genesieve.expression.matrices import as_matrix
 from genesieve.threads import ordered_map
 
 MAX_PERMUTED_SCORES = 500_000_000
@@ -37,6 +38,8 @@ _BANDWIDTH_MEDIANS = 3
 _BANDWIDTH_GENES = 500
 _PRIOR_SAMPLES = 2
 _WELCH_SAMPLES = 8
+# With fewer samples in a group, Welch's bound lets hardly any gene through.
+_FEWEST_WELCH_SAMPLES = 4
 _WEAKEST_LINK_TO_LEVEL = 0.5
 
 
@@ -67,12 +70,10 @@ def calibrate_discordance(
     permutations. All genes' permuted scores form the null. `fdr` is the level at which q-values
     will be cut, which decides how many distinct permutations are enough.
     """
-    matrix = np.ascontiguousarray(values, dtype=float)
+    matrix = np.ascontiguousarray(as_matrix(values, samples=len(design.second)))
     check_permutations(len(matrix), permutations)
-    if matrix.shape[1:] != design.second.shape or not np.isfinite(matrix).all():
-        raise InputError(
-            f"Give finite values, one column for each of {len(design.second)} samples."
-        )
+    if not 0 < fdr < 1:
+        raise InputError(f"fdr must be a share between 0 and 1, not {fdr}.")
     labellings = design.permuted(permutations, seed=seed)
     with ordered_map(n_jobs) as run:
         moments = FeatureMoments(*run(_factor, _sorted_views(matrix, design.second)), loss="square")
@@ -91,7 +92,9 @@ def calibrate_discordance(
     observed = np.concatenate([block[0] for block in scores])
     q_value = np.full(len(matrix), np.nan)
     if status is Status.SOUND:
-        p_value = np.maximum(_pooled_p(observed, scores), _welch_floor(matrix, design))
+        p_value = _pooled_p(observed, scores)
+        if _needs_welch_floor(design):
+            p_value = np.maximum(p_value, _welch_floor(matrix, design))
         q_value = false_discovery_control(p_value)
     correlations = solution.pair.correlations
     return Selection(observed.astype(float), q_value, status, correlations, len(labellings) - 1)
@@ -154,15 +157,17 @@ def _pooled_p(observed: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
     return 1 - np.searchsorted(null, observed) / len(null)
 
 
-def _welch_floor(values: np.ndarray, design: Design) -> np.ndarray | float:
-    """Return Welch's p-values for unpaired groups, as a lower bound.
+def _needs_welch_floor(design: Design) -> bool:
+    """Permutations understate the tails when one group is more variable, above all the smaller.
 
-    Permutations understate the tails when one group is more variable, above all if it is the
-    smaller. Small, balanced designs are exempt: there Welch's test has too little power.
+    Small, balanced designs are exempt: there Welch's test has too little power.
     """
     fewer, more = sorted(design.sizes)
-    if design.is_paired or (fewer < _WELCH_SAMPLES and more < 2 * fewer):
-        return 0.0
+    return not design.is_paired and (fewer >= _WELCH_SAMPLES or more >= 2 * fewer)
+
+
+def _welch_floor(values: np.ndarray, design: Design) -> np.ndarray:
+    """Return Welch's p-values, as a lower bound."""
     t, df = welch_t(values, design.second)
     # A variance that is low by chance inflates t and its df together, so the df are capped.
     return np.nan_to_num(TTest(t, np.minimum(df, np.nanmedian(df))).p)
@@ -174,6 +179,8 @@ def _status(
     # No q-value can fall below one over the number of distinct splits.
     if min(design.distinct_splits, permutations + 1) * fdr < 1:
         return Status.TOO_FEW_PERMUTATIONS
+    if _needs_welch_floor(design) and min(design.sizes) < _FEWEST_WELCH_SAMPLES:
+        return Status.GROUP_TOO_SMALL
     status = diagnose(solution, moderated_t(fit_groups(values, design)).q <= fdr)
     if status is not Status.SOUND:
         return status

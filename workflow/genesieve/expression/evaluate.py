@@ -8,10 +8,14 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from genesieve.errors import InputError
+from genesieve.expression.ids import has_row_numbers
 from genesieve.tables import read_table
 
 ROC_GRID = np.concatenate([np.arange(0, 50) / 500, np.arange(5, 51) / 50])
 
+_ANSWERS = dict.fromkeys(("1", "1.0", "true", "yes"), 1) | dict.fromkeys(
+    ("0", "0.0", "false", "no"), 0
+)
 # Per method: the column of genes.tsv that ranks genes, and the one that lists them.
 _METHODS = {
     "discordance": ("discordance", "selected"),
@@ -25,13 +29,19 @@ _METHODS = {
 }
 
 
-def read_truth(path: str | PathLike[str]) -> pd.Series:
-    """Read which genes really changed: ids in the first column, and 0 or 1 under `changed`."""
+def read_truth(path: str | PathLike[str], genes: pd.Series) -> pd.Series:
+    """Read which genes really changed, `genes` among them: ids first, and 0 or 1 in `changed`."""
     table = read_table(path)
-    changed = table.text("changed").str.lower().map({"1": 1, "true": 1, "0": 0, "false": 0})
+    changed = table.text("changed").str.lower().map(_ANSWERS)
     if changed.isna().any():
         raise InputError(f"{table.place(int(changed.isna().argmax()), 'changed')}: not 0 or 1")
-    return changed.astype(bool).groupby(table.text(0).to_numpy()).any()
+    ids = table.text(int(has_row_numbers(table) and table.position("changed") != 1))
+    if len(unknown := genes[~genes.isin(ids)]):
+        raise InputError(
+            f"{path}: {len(unknown):,} of the matrix's genes are not in its first column, such as "
+            f"{unknown.iloc[0]!r}; list the unchanged genes too"
+        )
+    return changed.astype(bool).groupby(ids.to_numpy(), sort=False).any()
 
 
 def ranking_metrics(score: np.ndarray, changed: np.ndarray) -> dict[str, float]:
@@ -76,9 +86,6 @@ def list_metrics(listed: np.ndarray, changed: np.ndarray) -> dict[str, float]:
 
 def score_methods(genes: pd.DataFrame, truth: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return each method's metrics and ROC curve, from genes.tsv and the truth by gene id."""
-    known = genes["gene"].isin(truth.index)
-    if not known.all():
-        raise InputError(f"The truth table lacks the gene {genes['gene'][~known].iloc[0]!r}.")
     changed = truth[genes["gene"]].to_numpy()
     rows, curves = [], {}
     for method, (ranking, flags) in _METHODS.items():
@@ -90,7 +97,8 @@ def score_methods(genes: pd.DataFrame, truth: pd.Series) -> tuple[pd.DataFrame, 
         if flags and genes[flags].notna().all():
             row |= list_metrics(genes[flags].to_numpy(bool), changed)
         rows.append(row)
-    return pd.DataFrame(rows), roc_table(curves)
+    unscored = truth[~truth.index.isin(genes["gene"])].sum()
+    return pd.DataFrame(rows).assign(changed_not_analysed=unscored), roc_table(curves)
 
 
 def roc_table(curves: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from genesieve.expression.canonical import function_influence
 from genesieve.expression.cholesky import PivotedCholesky
 from genesieve.expression.kernels import Kernel
 from genesieve.expression.lowrank import FeatureMoments, Solution
+from genesieve.expression.matrices import as_views
 from genesieve.expression.robust import LOSSES
 from genesieve.threads import OrderedMap, ordered_map
 
@@ -87,7 +88,7 @@ class KernelCCA(BaseEstimator):
 
     def fit(self, X: ArrayLike, Y: ArrayLike) -> "KernelCCA":
         """Fit to the two groups' values, of shapes (genes, n1) and (genes, n2)."""
-        views = _checked_views(X, Y)
+        views = as_views(X, Y)
         self._check_settings(len(views[0]))
         with ordered_map(self.n_jobs) as run:
             x, y = run(self._factor, views)
@@ -109,7 +110,7 @@ class KernelCCA(BaseEstimator):
     def transform(self, X: ArrayLike, Y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Return the first variates, u and v, of other genes measured in the same samples."""
         check_is_fitted(self)
-        x, y = _checked_views(X, Y)
+        x, y = as_views(X, Y)
         fitted = (len(self._moments.x.kernel.centre), len(self._moments.y.kernel.centre))
         if (x.shape[1], y.shape[1]) != fitted:
             raise InputError(f"The model was fitted to {fitted[0]} and {fitted[1]} samples.")
@@ -173,15 +174,3 @@ def _pivot_importance(solution: Solution) -> list[np.ndarray]:
     """
     rho, u, v = solution.pair.correlations[0], solution.u, solution.v
     return [dual**2 + np.mean(dual**2) / 2 for dual in (v - rho * u, u - rho * v)]
-
-
-def _checked_views(X: ArrayLike, Y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    x, y = np.asarray(X, dtype=float), np.asarray(Y, dtype=float)
-    if x.ndim != 2 or y.ndim != 2 or len(x) != len(y) or not x.size or not y.size:
-        raise InputError(
-            f"X and Y must be matrices with one row per gene; their shapes are {x.shape} and "
-            f"{y.shape}."
-        )
-    if not (np.isfinite(x).all() and np.isfinite(y).all()):
-        raise InputError("X and Y must hold no missing or infinite values.")
-    return x, y

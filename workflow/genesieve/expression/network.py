@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, triu
 from scipy.special import pdtrc
 
 from genesieve.errors import InputError
+from genesieve.expression.ids import has_row_numbers
 from genesieve.tables import is_number, read_table
 
 RANDOM_LISTS = 1999
@@ -23,16 +24,33 @@ _FIRST_COLUMNS = ("protein", "node", "gene", "symbol", "source", "from", "intera
 class Network:
     """An undirected network: upper-case names, and a symmetric 0/1 matrix with no diagonal."""
 
+    path: str
     names: pd.Index
     adjacency: csr_array
+    weak_links: int  # rows of the file below the lowest score
 
     def nodes_of(self, symbols: Iterable[str]) -> np.ndarray:
         """Return the distinct nodes of those symbols that are in the network."""
         found = self.names.get_indexer([symbol.upper() for symbol in symbols])
         return np.unique(found[found >= 0])
 
+    def measured_nodes(self, genes: pd.DataFrame) -> np.ndarray:
+        """Return the nodes of a study's genes, of which there must be some."""
+        symbols = _symbols(genes)
+        if not len(nodes := self.nodes_of(symbols)):
+            raise InputError(
+                f"{self.path}: no gene is in the network: the matrix has names like "
+                f"{symbols.max()!r}, the network like {self.names[0]!r}. Give STRING's `info` "
+                "file, or symbols in `annotation`."
+            )
+        return nodes
+
     def among(self, nodes: np.ndarray) -> csr_array:
         return self.adjacency[nodes][:, nodes]
+
+
+def _symbols(genes: pd.DataFrame) -> pd.Series:
+    return genes["symbol" if "symbol" in genes else "gene"]
 
 
 def read_network(
@@ -43,7 +61,8 @@ def read_network(
     A `combined_score` or `score` column, out of 1000 or out of 1, is cut at `min_score`.
     """
     table = read_table(links, header=_is_header)
-    ends = [table.cells("protein1", "node1", 0), table.cells("protein2", "node2", 1)]
+    first = int(len(table.names) > 2 and has_row_numbers(table))
+    ends = [table.cells("protein1", "node1", first), table.cells("protein2", "node2", first + 1)]
     for cells in ends:
         if (row := pc.index(cells, "").as_py()) >= 0:
             raise InputError(f"{table.place(row)}: a link lacks one of its two proteins")
@@ -68,7 +87,9 @@ def read_network(
     a, b = np.split(node[encoded.indices.to_numpy()], 2)
     a, b = a[a != b], b[a != b]
     linked = csr_array((np.ones(len(a), dtype=bool), (a, b)), shape=(len(names),) * 2)
-    return Network(names, (linked + linked.T).astype(np.float32))
+    return Network(
+        str(links), names, (linked + linked.T).astype(np.float32), len(table) - len(ends[0])
+    )
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -125,17 +146,12 @@ def describe_lists(
     network: Network, genes: pd.DataFrame, *, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Describe the lists of genes.tsv; also return the edges within each."""
-    symbols = genes["symbol" if "symbol" in genes else "gene"]
-    background = network.nodes_of(symbols)
-    if not len(background):
-        raise InputError(
-            f"No gene is in the network: the matrix has names like {symbols.max()!r}, the network "
-            f"like {network.names[0]!r}. Give STRING's `info` file, or symbols in `annotation`."
-        )
+    symbols, background = _symbols(genes), network.measured_nodes(genes)
     totals = {
         "array_nodes": len(background),
         "genome_nodes": len(network.names),
         "genome_edges": network.adjacency.nnz // 2,
+        "links_below_min_score": network.weak_links,
     }
     rows, edges = [], []
     for name in ("selected", "limma_selected", "shaved"):

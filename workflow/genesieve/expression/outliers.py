@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
 from genesieve.errors import InputError
 from genesieve.expression.canonical import Covariances, solve_cca
+from genesieve.expression.matrices import as_matrix, as_views
 
 PCOUT_OUTLIER_WEIGHT = 0.25
 _MAD_TO_SD = 1.4826
@@ -28,20 +30,20 @@ def boxplot_outliers(scores: np.ndarray) -> np.ndarray:
     return scores > upper + 1.5 * (upper - lower)
 
 
-def linear_influence(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def linear_influence(x: ArrayLike, y: ArrayLike) -> np.ndarray:
     """Return each gene's signed influence on the first squared linear canonical correlation.
 
     Romanazzi (1992), with the ridge and the n - 1 divisor of the authors' RKUM package.
     """
-    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    x, y = (view - view.mean(axis=0) for view in as_views(x, y))
     blocks = (block / (len(x) - 1) for block in (x.T @ x, x.T @ y, y.T @ y))
     pair = solve_cca(Covariances(*blocks), kappa=_LINEAR_RIDGE)
     return pair.published_influence(x @ pair.f, y @ pair.g)
 
 
-def pcout(values: np.ndarray) -> PCOut:
+def pcout(values: ArrayLike) -> PCOut:
     """Score the rows of a (genes, samples) matrix (Filzmoser, Maronna and Werner 2008)."""
-    scaled = _robust_scale(np.array(values.T, order="C"))
+    scaled = _robust_scale(np.array(as_matrix(values).T, order="C"))
     variances, axes = np.linalg.eigh(np.cov(scaled))
     explained = np.cumsum(variances[::-1]) / variances.sum()
     components = int(np.argmax(explained > 0.99)) + 1
@@ -54,7 +56,7 @@ def pcout(values: np.ndarray) -> PCOut:
     def chi_quantile(probability: float) -> float:
         return float(np.sqrt(chdtri(components, 1 - probability)))
 
-    kurtosis = np.abs(np.einsum("ij,ij->i", squares, squares) / len(values) - 3)
+    kurtosis = np.abs(np.einsum("ij,ij->i", squares, squares) / squares.shape[1] - 3)
     location, scatter = distance(kurtosis), distance(np.ones(components))
     middle = np.median(location)
     cut = middle + 2.5 * _MAD_TO_SD * np.median(np.abs(location - middle))

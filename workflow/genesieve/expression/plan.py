@@ -1,5 +1,6 @@
 """What an expression study reads and writes."""
 
+from pathlib import Path
 from typing import Any
 
 from genesieve.errors import InputError
@@ -67,6 +68,20 @@ def truth_file(study: Study) -> str | None:
 def network_files(study: Study) -> dict[str, str]:
     network = study["network"] or {}
     return {key: network[key] for key in ("links", "info") if network.get(key)}
+
+
+def references(study: Study) -> dict[str, str]:
+    """The user's truth and network files, which can be checked before the fit.
+
+    Files that another rule makes are left to the rules that depend on them.
+    """
+    truth = {"truth": study["truth"]} if study["truth"] else {}
+    ready = (
+        files
+        for files in (truth, network_files(study))
+        if all(path != STRING_LINKS and Path(path).exists() for path in files.values())
+    )
+    return {key: path for files in ready for key, path in files.items()}
 
 
 def pair_column(study: Study) -> str | None:

@@ -9,14 +9,20 @@ import pandas as pd
 from genesieve.errors import InputError
 from genesieve.expression.dataset import Dataset
 from genesieve.expression.design import Design
+from genesieve.expression.ids import look_like_dates
 from genesieve.expression.normalise import log_cpm, median_offsets, tmm_factors
+from genesieve.expression.samples import listed
 from genesieve.expression.scale import (
+    LOG_NAMES,
     Scale,
-    are_logged_counts,
+    base_of_logged_counts,
     check_samples,
     common_floor,
+    highest_floor,
     pseudocount,
     recognise_scale,
+    stray_among_logs,
+    total_of_shares,
     without_negatives,
 )
 
@@ -27,8 +33,10 @@ MIN_GENES = 50
 _TOTALS = (
     "__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     "|N_(unmapped|multimapping|noFeature|ambiguous)"
-    "|(?i:(grand )?total)"
+    r"|(?i:(grand )?totals?([ _](reads|counts?))?|sum|mean|average|median|library[ _]size):?"
 )
+# What data sets for machine learning keep among their features.
+_LABELS = "(?i)class|label|group"
 
 
 @dataclass(frozen=True)
@@ -69,18 +77,17 @@ def _prepare(
 ) -> Prepared:
     sieve = _Sieve(dataset)
     sieve.drop("no_id", (sieve.genes["gene"] == "").to_numpy())
-    sieve.drop("totals", sieve.genes["gene"].str.fullmatch(_TOTALS).to_numpy())
-    check_samples(sieve.values, dataset.samples.names)
-    were_logged = log2 is None and counts is not False and are_logged_counts(sieve.values)
-    if were_logged:
-        sieve.values = np.round(2**sieve.values - 1)
-    scale = recognise_scale(sieve.values, log2=log2, counts=counts)
+    sieve.drop(
+        "totals", sieve.genes["gene"].str.fullmatch(_TOTALS).to_numpy() | _sums(sieve.values)
+    )
+    sieve.drop("labels", sieve.genes["gene"].str.fullmatch(_LABELS).to_numpy())
+    scale, read_as = _read_scale(sieve, dataset.samples.names, log2=log2, counts=counts)
     take_logs = scale is not Scale.LOGS and log2 is not False
     if scale is not Scale.LOGS and not take_logs:
         logger.warning("%s: %s are analysed unlogged, as `log2: false` asks", dataset.path, scale)
     method = _method(normalise, scale)
     summary: dict[str, object] = {
-        "values_read_as": "log2(counts + 1)" if were_logged else scale,
+        "values_read_as": read_as,
         "logs_taken": take_logs,
         "normalisation": method,
         "genes_read": len(dataset.values),
@@ -93,7 +100,7 @@ def _prepare(
     sieve.drop("missing_values", _too_incomplete(sieve.values, design.second, max_missing))
     if scale is Scale.COUNTS:
         sieve.drop("low_counts", _samples_reaching(sieve.values, min_count) < _enough(design.sizes))
-    elif (floor := common_floor(sieve.values)) is not None:
+    elif (floor := highest_floor(sieve.values)) is not None:
         # Normalising would move each sample's floor, and so invent changes in genes that lie on it.
         step = 1.0 if scale is Scale.LOGS else floor or pseudocount(sieve.values)
         detected = (sieve.values >= floor + step).sum(axis=1)
@@ -104,6 +111,7 @@ def _prepare(
     summary |= sieve.counts | {
         "genes_analysed": len(values),
         "genes_sharing_an_id": int(sieve.genes["gene"].duplicated(keep=False).sum()),
+        "genes_named_like_dates": _count_dates(dataset),
         "values_missing": int(np.isnan(values).sum()),
         "normalisation_span_log2": float(np.ptp(offsets)),
     }
@@ -129,6 +137,44 @@ class _Sieve:
             raise InputError(
                 f"{len(self.genes)} genes are left, and {MIN_GENES} are needed{losses}"
             )
+
+
+def _sums(values: np.ndarray) -> np.ndarray:
+    """Mark a row that is the sum of all others, in whatever language it is named."""
+    half = values.sum(axis=0, where=~np.isnan(values)) / 2
+    sums = np.isclose(values[:, 0], half[0], rtol=1e-4, atol=0)
+    sums[sums] = np.isclose(values[sums], half, rtol=1e-4, atol=0).all(axis=1)
+    return sums
+
+
+def _read_scale(
+    sieve: _Sieve, samples: list[str], *, log2: bool | None, counts: bool | None
+) -> tuple[Scale, str]:
+    """Return the scale and its description, after turning logged counts back into counts."""
+    check_samples(sieve.values, samples)
+    if log2 is None and counts is not False and (base := base_of_logged_counts(sieve.values)):
+        sieve.values = np.round(base**sieve.values - 1)
+        return Scale.COUNTS, f"{LOG_NAMES[base]}(counts + 1)"
+    if log2 is None and not counts and (total := total_of_shares(sieve.values)):
+        sieve.values = sieve.values / total
+        return Scale.INTENSITIES, "shares of each sample's total"
+    scale = recognise_scale(sieve.values, log2=log2, counts=counts)
+    is_guess = log2 is None and scale is Scale.INTENSITIES
+    if is_guess and (row := stray_among_logs(sieve.values)) is not None:
+        raise InputError(
+            f"the values look like logs, but gene {sieve.genes['gene'].iloc[row]!r} reaches "
+            f"{np.nanmax(sieve.values[row]):.4g}; correct it, or set `log2: true` if they are not"
+        )
+    return scale, scale
+
+
+def _count_dates(dataset: Dataset) -> int:
+    names = dataset.genes.get("symbol", dataset.genes["gene"])
+    dates = list(names[look_like_dates(names)])
+    if dates:
+        message = "%s: a spreadsheet seems to have turned %d gene names into dates: %s"
+        logger.warning(message, dataset.path, len(dates), listed(dates))
+    return len(dates)
 
 
 def _method(normalise: str, scale: Scale) -> str:

@@ -15,11 +15,16 @@ from genesieve.tables import MISSING, Table
 
 logger = logging.getLogger(__name__)
 
-_REFERENCE_GROUPS = ("control", "ctrl", "normal", "healthy", "untreated", "vehicle", "wt", "before")
+_REFERENCE_GROUP = re.compile(
+    r"controls?|ctrl|ctl|normal|healthy|untreated|vehicle|dmso|mock|sham|placebo|wt|wild.?type"
+    r"|before|baseline|pre(.?treatment)?"
+)
+_REFERENCE_WORD = re.compile(r"(?<![a-z])(?<!non.)(control|ctrl|normal|healthy)(?![a-z])")
 # "None" and "-" are fair names for an untreated group.
 _NO_GROUP = MISSING - {"none", "-"}
-_ALIGNMENT_SUFFIX = re.compile(
-    r"([._]?(Aligned|sorted(ByCoord)?|out|markdup|dedup))*\.(bam|sam|cram)$", re.IGNORECASE
+_FILE_SUFFIX = re.compile(
+    r"([._]?(Aligned|sorted(ByCoord)?|out|markdup|dedup))*\.(bam|sam|cram|cel|counts?)(\.gz)?$",
+    re.IGNORECASE,
 )
 
 
@@ -88,9 +93,11 @@ def _account(item: str, names: list[str]) -> dict[str, object]:
 
 
 def _loose(name: str) -> str:
-    """Undo what R's make.names and featureCounts do to a sample's name."""
-    if _ALIGNMENT_SUFFIX.search(name):
-        name = _ALIGNMENT_SUFFIX.sub("", re.split(r"[/\\]", name)[-1])
+    """Undo what R's make.names does to a sample's name, and take it out of a file's path."""
+    stem, is_file = _FILE_SUFFIX.subn("", name)
+    if is_file:
+        # STAR gives every file one name, in a folder named after the sample.
+        name = re.split(r"[/\\]", stem.rstrip("/\\"))[-1] or name
     return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", name.casefold()))
 
 
@@ -115,8 +122,7 @@ class _Header:
 def _find_names(matrix: Table, sheet: Table, column: str | None) -> tuple[list[str], list[int]]:
     """Return the sheet's sample names, and their positions in the matrix (-1 when absent)."""
     header = _Header(matrix.names)
-    candidates = [list(sheet.text(c)) for c in ([column] if column else range(len(sheet.names)))]
-    names = max(candidates, key=lambda cells: sum(bool(header.find(name)) for name in set(cells)))
+    names = list(sheet.text(column or _name_column(sheet, header)))
     found = [header.find(name) for name in names]
     if not any(found):
         if set(matrix.text(0)) & set(names) - {""}:
@@ -133,6 +139,37 @@ def _find_names(matrix: Table, sheet: Table, column: str | None) -> tuple[list[s
     return names, [positions[0] if positions else -1 for positions in found]
 
 
+def _name_column(sheet: Table, header: _Header) -> int:
+    """Choose the sheet's column that names the most samples, unless another one contradicts it.
+
+    Where samples are called 1, 2, 3, row numbers or a running order fit as well as the names do.
+    """
+    found = np.array(
+        [
+            [next(iter(header.find(name)), -1) for name in sheet.text(column)]
+            for column in range(len(sheet.names))
+        ]
+    )
+    matches = np.array([len(np.unique(positions[positions >= 0])) for positions in found])
+    best = int(matches.argmax())
+    is_plausible = (2 * matches > matches[best]) & (matches == (found >= 0).sum(axis=1))
+    disagrees = ((found != found[best]) & (found >= 0) & (found[best] >= 0)).any(axis=1)
+    rivals = np.flatnonzero(is_plausible & disagrees).tolist()
+    if not rivals:
+        return best
+    if (named := sheet.find("sample", "sample id", "sample name")) in (best, *rivals):
+        return named
+    raise InputError(
+        f"{sheet.path}: the columns {sheet.names[best]!r} and {sheet.names[rivals[0]]!r} both "
+        "look like the matrix's sample names, and they disagree; name one in `sample_column`"
+    )
+
+
+def _reference_first(group: str) -> tuple[bool, bool, str]:
+    name = group.casefold()
+    return not _REFERENCE_GROUP.fullmatch(name), not _REFERENCE_WORD.search(name), name
+
+
 def _two_groups(labels: pd.Series, wanted: Sequence[object] | None, path: str) -> tuple[str, str]:
     spelling = {label.casefold(): label for label in sorted(labels)}
     present = sorted(label for key, label in spelling.items() if key not in _NO_GROUP)
@@ -143,9 +180,7 @@ def _two_groups(labels: pd.Series, wanted: Sequence[object] | None, path: str) -
                 f"{path}: the matrix's samples are in {len(present)} group(s) "
                 f"({listed(present)}); {advice}"
             )
-        first, second = sorted(
-            present, key=lambda g: (g.casefold() not in _REFERENCE_GROUPS, g.casefold())
-        )
+        first, second = sorted(present, key=_reference_first)
         return first, second
     for group in map(str, wanted):
         if group.casefold() not in spelling:
@@ -166,5 +201,5 @@ def _refuse_repeats(rows: pd.DataFrame, sheet: Table) -> None:
 
 def _patients(rows: pd.DataFrame) -> np.ndarray:
     """Number the patients; a sample with no patient stands alone."""
-    unknown = rows["patient"].str.casefold().isin(MISSING)
-    return np.where(unknown, -1 - np.arange(len(rows)), pd.factorize(rows["patient"])[0])
+    patients = rows["patient"].str.casefold()
+    return np.where(patients.isin(MISSING), -1 - np.arange(len(rows)), pd.factorize(patients)[0])

@@ -11,6 +11,10 @@ _LARGEST_LOG = 40
 # If nothing lies between 0 and this, values are not counts and a zero means "not measured".
 _DETECTION_GAP = 100
 _FLOOR_SHARE = 0.01
+_FEWEST_TIES = 5
+_STRAY_SHARE = 0.001
+
+LOG_NAMES = {2: "log2", np.e: "ln", 10: "log10"}
 
 
 class Scale(StrEnum):
@@ -44,12 +48,31 @@ def _look_like_counts(values: np.ndarray) -> bool:
     return bool((whole == 1 or is_estimated) and positive.min() <= _DETECTION_GAP)
 
 
-def are_logged_counts(values: np.ndarray) -> bool:
-    """Spot log2(count + 1), in which no offset can undo a difference in depth at low counts."""
+def base_of_logged_counts(values: np.ndarray) -> float | None:
+    """Spot log(count + 1), in which no offset can undo a difference in depth at low counts."""
     if values.min() != 0 or values.max() > _LARGEST_LOG:
-        return False
-    small = 2 ** values[(values > 0) & (values <= 4)]
-    return len(np.unique(np.round(small))) > 10 and np.abs(small - np.round(small)).max() < 0.06
+        return None
+    for base in LOG_NAMES:
+        small = base ** values[(values > 0) & (values <= np.log(16) / np.log(base))]
+        if len(np.unique(np.round(small))) > 10 and np.abs(small - np.round(small)).max() < 0.06:
+            return base
+    return None
+
+
+def total_of_shares(values: np.ndarray) -> int | None:
+    """Spot proportions and percentages, which are small like logs, by their samples' sums."""
+    if not 0 <= np.nanmin(values) <= np.nanmax(values) <= _LARGEST_LOG:
+        return None
+    sums = np.nansum(values, axis=0)
+    return next((total for total in (1, 100) if np.allclose(sums, total, rtol=0.01)), None)
+
+
+def stray_among_logs(values: np.ndarray) -> int | None:
+    """Return a gene far above all others, if those could be logs: a slip, or a row of sums."""
+    highest = np.fmax.reduce(values, axis=1)
+    strays = highest > _LARGEST_LOG
+    is_rare = 0 < strays.sum() <= max(1, _STRAY_SHARE * len(values))
+    return int(strays.argmax()) if is_rare else None
 
 
 def recognise_scale(values: np.ndarray, *, log2: bool | None, counts: bool | None) -> Scale:
@@ -104,3 +127,11 @@ def common_floor(values: np.ndarray) -> float | None:
     """Return the lowest value if many share it: the zeros of TPM, or an array's detection limit."""
     lowest = float(np.nanmin(values))
     return lowest if np.mean(values == lowest) > _FLOOR_SHARE else None
+
+
+def highest_floor(values: np.ndarray) -> float | None:
+    """As `common_floor`, but scaling may have given each sample its own, as in voom's log CPM."""
+    lowest = np.fmin.reduce(values)
+    ties = (values == lowest).sum(axis=0)
+    has_floor = ties > max(_FLOOR_SHARE * len(values), _FEWEST_TIES)
+    return float(lowest[has_floor].max()) if has_floor.mean() > 0.5 else common_floor(values)

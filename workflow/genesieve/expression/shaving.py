@@ -171,6 +171,8 @@ def _advice(genes: pd.DataFrame, status: Status, design: Design) -> str:
         cause = str(status)
         if status is Status.TOO_FEW_PERMUTATIONS:
             cause += f"; the samples can be split in only {design.distinct_splits} ways"
+        elif status is Status.GROUP_TOO_SMALL:
+            cause += " to show whether it is the noisier one; limma assumes that it is not"
         return (
             f"No gene can be selected by discordance ({cause}). Use limma's list of {by_limma} "
             "genes, which selected.tsv holds instead."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from genesieve.errors import InputError
 from genesieve.expression.design import Design
 
 # The paper says only that means lie "in (3, 5)". These are four readings of that.
@@ -94,8 +95,10 @@ def simulate_experiment(
 
     Genes differ in level and variance, and samples in brightness or depth. A share `changed` of
     the genes moves by 0.5 to 2 log2 units, a share `up` of those upwards. The second group's noise
-    is `spread_ratio` times the first's. Paired groups must be of one size.
+    is `spread_ratio` times the first's.
     """
+    if paired and samples[0] != samples[1]:
+        raise InputError(f"Paired groups must be of one size, not {samples[0]} and {samples[1]}.")
     second = np.arange(sum(samples)) >= samples[0]
     patients = np.arange(len(second)) % samples[0] if paired else None
     truth = generator.permutation(genes) < round(changed * genes)
