@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from bed_reader import to_bed
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes import Genotypes
@@ -25,7 +27,12 @@ def standardise(dosages, coding="additive"):
 
 
 @pytest.mark.parametrize("coding", ["additive", "dominant", "recessive"])
-@pytest.mark.parametrize(("n", "p"), [(1, 4), (6, 9), (63, 130), (64, 7), (1029, 40), (35, 2100)])
+@settings(max_examples=15)
+@given(n=st.integers(1, 300), p=st.integers(4, 150))
+@example(n=1, p=4)
+@example(n=64, p=7)
+@example(n=1029, p=260)
+@example(n=35, p=2100)
 def test_views_of_several_parts_equal_the_dense_matrix(n, p, coding):
     rng = np.random.default_rng([n, p])
     dosages = random_dosages(rng, n, p)

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from genesieve.gwas import gram as gram_module
 from genesieve.gwas.cholesky import Cholesky
@@ -18,7 +20,10 @@ def random_genotypes(rng, n, p):
 
 
 @pytest.mark.parametrize("coding", ["additive", "dominant", "recessive"])
-@pytest.mark.parametrize(("n", "p", "m"), [(5, 1, 1), (130, 37, 7), (3073, 10, 101), (7001, 9, 3)])
+@settings(max_examples=15)
+@given(n=st.integers(5, 700), p=st.integers(1, 40), m=st.integers(1, 9))
+@example(n=3073, p=10, m=101)
+@example(n=7001, p=9, m=3)
 def test_scan_gives_z_scores_to_two_decimals(n, p, m, coding):
     rng = np.random.default_rng([n, p])
     whole = random_genotypes(rng, n, p).recode(coding, flipped=rng.random(p) < 0.5)
@@ -42,7 +47,10 @@ def mixed_design(rng, n):
     return design, np.hstack([dense.T, genotypes.columns()])
 
 
-@pytest.mark.parametrize("n", [3, 16, 513, 2048, 4099])
+@settings(max_examples=20)
+@given(n=st.integers(3, 1100))
+@example(n=2048)
+@example(n=4099)
 def test_design_products(n):
     rng = np.random.default_rng(n)
     design, x = mixed_design(rng, n)

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from genesieve.gwas.exchanges import best_exchanges
 from genesieve.gwas.sparsity import Grouped, TopK
 
 
@@ -48,6 +49,28 @@ def test_exchangeable_marks_exactly_the_feasible_exchanges(seed):
         for snp in np.setdiff1d(snps, inside):
             after = [*np.delete(inside, place), snp]
             assert allowed[place, snp] == is_feasible(constraint, after)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_exchange_proposed_for_each_snp_is_the_best_by_least_squares(seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(30, 9)) + rng.normal(size=(30, 1)), rng.normal(size=30)
+    inside, places, gram = rng.permutation(9)[:4], np.arange(4), x.T @ x
+    coef, (residual_sum,), *_ = np.linalg.lstsq(x[:, inside], y)
+    inverse, gradient = np.linalg.inv(gram[np.ix_(inside, inside)]), x.T @ y - coef @ gram[inside]
+    allowed = np.ones((4, 9), bool)
+    gains, partners = np.empty(4), np.empty(4, np.intp)
+    model = inside, coef, places, gram[inside], inverse, gram.diagonal().copy(), gradient
+    best_exchanges(*model, np.ones(9), allowed, gains, partners)
+    for place in places:
+        others = np.delete(inside, place)
+        sums = {
+            snp: np.linalg.lstsq(x[:, [*others, snp]], y)[1][0]
+            for snp in np.setdiff1d(range(9), others)
+        }
+        best = min(sums, key=sums.get)
+        assert gains[place] == pytest.approx((residual_sum - sums[best]) / 2, abs=1e-9)
+        assert best == inside[place] or partners[place] == best
 
 
 @pytest.mark.parametrize("seed", range(20))

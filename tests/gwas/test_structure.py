@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from genesieve.gwas import Genotypes, marginal_tests, principal_components, read_genotypes
 from genesieve.gwas.linkage import ld_proxies
 from genesieve.gwas.marginal import genomic_inflation
-from genesieve.gwas.pairs import correlate, snp_planes
+from genesieve.gwas.pairs import correlate, count_opposites, kinships, sample_planes, snp_planes
 from genesieve.gwas.relatedness import family_folds, find_relatives
 from genesieve.gwas.structure import independent_snps
 from tests.gwas.cohorts import plink2, random_dosages, read_report, two_populations, write_bed
@@ -25,6 +25,23 @@ def test_correlations_by_bits_equal_pandas(n, seed, missing):
     r = np.empty(5)
     correlate(snp_planes(Genotypes.from_dosages(dosages), np.arange(5)), 0, np.arange(5), r)
     np.testing.assert_allclose(r, pd.DataFrame(dosages).corr()[0], atol=1e-12)
+
+
+@given(st.integers(30, 300), st.integers(0, 99), st.sampled_from([0, 0.3]))
+def test_opposite_homozygotes_and_kinships_by_bits_equal_their_definitions(p, seed, missing):
+    dosages = random_dosages(6, p, seed=seed, missing=missing, low=0.4, high=0.6)
+    planes = sample_planes(Genotypes.from_dosages(dosages), np.arange(p))
+    differences = dosages[:, None] - dosages
+    opposites = np.zeros((6, 6), np.int64)
+    count_opposites(planes, np.ascontiguousarray(planes.T), opposites)
+    np.testing.assert_array_equal(opposites, (abs(differences) == 2).sum(axis=2))
+
+    heterozygous = ((dosages == 1) & ~np.isnan(differences)).sum(axis=2)
+    fewer = np.minimum(heterozygous, heterozygous.T)
+    found = np.empty(np.count_nonzero(fewer))
+    kinships(planes, np.ascontiguousarray(np.argwhere(fewer)), 0.0, found)
+    distances = np.nansum(differences**2, axis=2)
+    np.testing.assert_allclose(found, 0.5 - distances[fewer > 0] / (4 * fewer[fewer > 0]))
 
 
 def test_pruning_keeps_one_of_each_linked_set():

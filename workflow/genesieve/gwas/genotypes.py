@@ -20,6 +20,7 @@ from genesieve.threads import spans
 CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive": (0.0, 0.0, 1.0)}
 STRIPE_SNPS, STRIPE_BYTES = 1024, 8_000_000  # one thread's task
 TILE_SNPS, TILE_SAMPLES = 128, 1024  # decoded at once, to stay in the level 2 cache
+PACKED_AT_ONCE = 250_000  # genotypes, for the same reason
 
 Index: TypeAlias = np.ndarray | pd.Series | list[int] | slice
 Selection: TypeAlias = Index | None
@@ -78,11 +79,11 @@ class Genotypes:
         by_snp = np.asarray(dosages).T
         if by_snp.ndim != 2 or by_snp.dtype.kind not in "biuf":
             raise InputError("Dosages must be a samples-by-SNPs array of numbers.")
-        missing = np.isnan(by_snp)
-        if not (missing | np.isin(by_snp, (0, 1, 2))).all():
-            raise InputError("Only the genotypes 0, 1, 2 and NaN can be packed.")
-        classes = np.where(missing, 3, by_snp).astype(np.uint8)
-        return cls(pack(CODES[classes]), by_snp.shape[1], snps=snps, samples=samples)
+        p, n = by_snp.shape
+        packed = np.empty((p, -(-n // 4)), np.uint8)
+        for block in spans(p, max(TILE_SNPS, PACKED_AT_ONCE // max(n, 1))):
+            packed[block] = pack(_codes(by_snp[block]))
+        return cls(packed, n, snps=snps, samples=samples)
 
     @property
     def n_samples(self) -> int:
@@ -271,6 +272,13 @@ def tiles(
             tile = buffer[: height * width].reshape(height, width)
             decode(packed[rows], tables[rows], samples.start, tile)
             yield rows, samples, tile
+
+
+def _codes(dosages: np.ndarray) -> np.ndarray:
+    classes = [dosages == 0, dosages == 1, dosages == 2, np.isnan(dosages)]
+    if sum(map(np.count_nonzero, classes)) < dosages.size:
+        raise InputError("Only the genotypes 0, 1, 2 and NaN can be packed.")
+    return np.sum([code * mask for code, mask in zip(CODES, classes, strict=True)], 0, np.uint8)
 
 
 def _known_coding(coding: str) -> str:

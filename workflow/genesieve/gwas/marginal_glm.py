@@ -41,7 +41,8 @@ def glm_effects(
     null = fit_null(y, basis, family, r)
     models = _SnpModels(genotypes, null)
     testable = np.flatnonzero(np.isfinite(models.effects))
-    blocks = [testable[block] for block in spans(len(testable), BLOCK_SNPS)]
+    size = BLOCK_SNPS * max(1, TILE_SAMPLES // len(y))
+    blocks = [testable[block] for block in spans(len(testable), size)]
     list(tqdm(thread_map(models.fit, blocks), "tests", len(blocks), delay=5, mininterval=5))
 
     pearson = np.sum(null.residuals**2 / null.weights) / (len(y) - basis.shape[1])

@@ -5,6 +5,7 @@ Three digits are enough for that, and 16-bit multiply-adds are twice as fast as 
 """
 
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def _round_up(number: int, multiple: int) -> int:
 
 def _aligned_zeros(*shape: int) -> np.ndarray:
     """An int16 array that starts a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape))
+    size = prod(shape)
     memory = np.zeros(size + 32, np.int16)
     return memory[-memory.ctypes.data % 64 // 2 :][:size].reshape(shape)
 

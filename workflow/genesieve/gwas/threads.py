@@ -1,6 +1,9 @@
 """Share tasks among as many threads as numba is allowed."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from typing import TypeVar
 
 import numba
@@ -21,7 +24,7 @@ def thread_each(function: Callable[[Task], None], tasks: Iterable[Task]) -> None
     """`thread_map` for short tasks without results: each thread fetches its own next one."""
     pending = list(tasks)[::-1]
 
-    def drain(_: int = 0) -> None:
+    def drain() -> None:
         while True:
             try:
                 task = pending.pop()
@@ -29,10 +32,23 @@ def thread_each(function: Callable[[Task], None], tasks: Iterable[Task]) -> None
                 return
             function(task)
 
-    with ordered_map(threads := numba.get_num_threads()) as run:
-        helpers = run(drain, range(min(threads, len(pending)) - 1))
+    threads = numba.get_num_threads()
+    with ordered_map(1):  # for its single-threaded BLAS
+        helpers = [_pool(threads - 1).submit(drain) for _ in range(min(threads, len(pending)) - 1)]
         try:
             drain()
         finally:
             pending.clear()
-        list(helpers)  # raises what they raised
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+    for helper in started:
+        helper.result()  # raises what it raised
+
+
+@cache
+def _pool(size: int) -> ThreadPoolExecutor:
+    """Kept between calls: starting a thread takes as long as some rounds of a small fit."""
+    return ThreadPoolExecutor(size)
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads
