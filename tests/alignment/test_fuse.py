@@ -22,6 +22,11 @@ def factors(problem):
     return Fuse(ranks=12, max_iterations=30).factorise(problem, seed=1)[0]
 
 
+@pytest.fixture(autouse=True)
+def several_blocks_of_rows(monkeypatch):
+    monkeypatch.setattr("genesieve.alignment.factors.BLOCK_ROWS", 64)
+
+
 def reconstruction(factors):
     loadings = linalg.block_diag(*factors.loadings)
     return loadings @ factors.links @ loadings.T
@@ -30,7 +35,8 @@ def reconstruction(factors):
 def kept_pairs(problem, associations):
     kept = np.zeros((problem.size, problem.size))
     for species, span in enumerate(problem.spans[1:], start=1):
-        kept[span, : span.start] = associations.towards_earlier(species).toarray()
+        for rows, scores in associations.towards_earlier(species):
+            kept[span][rows, : span.start] = scores.toarray()
     return kept
 
 

@@ -38,11 +38,18 @@ def test_matching_is_optimal_when_all_rows_want_the_same_columns(shape):
     assert_optimal(low_rank * (generator.random(shape) < 0.3))
 
 
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(0, 100))
+def test_matching_is_optimal_along_the_long_paths_of_a_sparse_web(rows, columns, seed):
+    generator = np.random.default_rng(seed)
+    weights = generator.integers(5, 8, (rows, columns))
+    assert_optimal(weights * (generator.random(weights.shape) < 3 / columns))
+
+
 def test_a_cluster_attracts_by_the_sum_over_its_members():
     # 0 and 2 pair up; together they outbid 1 for protein 3, though neither does alone.
     links = sparse.csr_array(([1, 0.4, 0.4, 0.6], ([2, 3, 3, 3], [0, 0, 2, 1])), shape=(4, 4))
     spans = [slice(0, 2), slice(2, 3), slice(3, 4)]
-    labels = match_progressively(spans, lambda i: links[spans[i], : spans[i].start])
+    labels = match_progressively(spans, lambda i: [links[spans[i], : spans[i].start]])
     assert labels.tolist() == [0, 1, 0, 0]
 
 

@@ -1,7 +1,7 @@
 """What the factorisation adds to sequence: the pairs it keeps, finds and loses."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,10 @@ def classify_pairs(problem: Problem, associations: Associations) -> pd.DataFrame
     """
     has_hit, degrees = problem.similarity.sign(), problem.adjacency.sum(axis=1, dtype=np.float64)
     totals = np.zeros((3, 3))
-    for species, span in enumerate(problem.spans[1:], start=1):
-        kinds = 2 * associations.towards_earlier(species).sign() + has_hit[span, : span.start]
-        similar = product_at(kinds, problem.adjacency[span], has_hit, problem.adjacency)
-        possible = np.repeat(degrees[span], np.diff(kinds.indptr)) * degrees[kinds.indices]
+    for rows, predicted in _blocks(problem, associations):
+        kinds = 2 * predicted.sign() + has_hit[rows, : predicted.shape[1]]
+        similar = product_at(kinds, problem.adjacency[rows], has_hit, problem.adjacency)
+        possible = np.repeat(degrees[rows], np.diff(kinds.indptr)) * degrees[kinds.indices]
         kind = 3 - kinds.data.astype(np.int8)
         totals += np.transpose(
             [np.bincount(kind, values, 3) for values in (None, similar, possible)]
@@ -49,40 +49,63 @@ def cumulative_agreement(
     There is a curve for `all` associations, the `new` ones, the `sequence` hits, and `chance`: the
     new ones again, once annotations are passed on to the next annotated protein of the species.
     """
-    outcomes = defaultdict(list)
-    for species, span in enumerate(problem.spans[1:], start=1):
-        predicted, hits = (
-            associations.towards_earlier(species),
-            problem.similarity[span, : span.start],
-        )
-        for aspect, terms in aspects.items():
-            annotated = np.diff(terms.matrix.indptr) > 0
-            rows, columns = np.flatnonzero(annotated[span]), np.flatnonzero(annotated[: span.start])
-            own, theirs = terms.matrix[span][rows], terms.matrix[columns]
-            every, sequence = predicted[rows][:, columns], hits[rows][:, columns]
-            new = every - every * sequence.sign()
-            for name, pairs, first in (
-                ("all", every, own),
-                ("new", new, own),
-                ("sequence", sequence, own),
-                ("chance", new, own[np.roll(np.arange(len(rows)), 1)]),
-            ):
-                shared = product_at(pairs, sparse.eye_array(len(rows), format="csr"), first, theirs)
-                outcomes[aspect, name].append((pairs.data, shared > 0))
     curves = [
         (aspect, name, *point)
-        for (aspect, name), parts in outcomes.items()
-        for point in _curve(*map(np.concatenate, zip(*parts, strict=True)))
+        for aspect, terms in aspects.items()
+        for name, outcomes in _outcomes(problem, associations, terms.matrix).items()
+        for point in _curve(*outcomes)
     ]
     return pd.DataFrame(curves, columns=AGREEMENT_COLUMNS)
 
 
-def _curve(scores: np.ndarray, agrees: np.ndarray) -> list[tuple[int, float]]:
+def _blocks(
+    problem: Problem, associations: Associations
+) -> Iterator[tuple[slice, sparse.csr_array]]:
+    """A few proteins at a time, with their associations to the proteins of earlier species."""
+    for species, span in enumerate(problem.spans[1:], start=1):
+        for rows, predicted in associations.towards_earlier(species):
+            start = span.start + rows.start
+            yield slice(start, start + predicted.shape[0]), predicted
+
+
+def _outcomes(
+    problem: Problem, associations: Associations, terms: sparse.csr_array
+) -> dict[str, tuple[list[np.ndarray], list[np.ndarray]]]:
+    """For each curve, the scores of its pairs and of those that agree, in parts."""
+    annotated = np.diff(terms.indptr) > 0
+    previous = np.arange(problem.size)
+    for span in problem.spans:
+        proteins = span.start + np.flatnonzero(annotated[span])
+        previous[proteins] = np.roll(proteins, 1)
+
+    outcomes: dict[str, tuple[list[np.ndarray], list[np.ndarray]]] = defaultdict(lambda: ([], []))
+    for block, predicted in _blocks(problem, associations):
+        rows = block.start + np.flatnonzero(annotated[block])
+        columns = np.flatnonzero(annotated[: predicted.shape[1]])
+        every = predicted[rows - block.start][:, columns]
+        sequence = problem.similarity[rows][:, columns]
+        new = every - every * sequence.sign()
+        identity, theirs = sparse.eye_array(len(rows), format="csr"), terms[columns]
+        for name, pairs, owners in (
+            ("all", every, rows),
+            ("new", new, rows),
+            ("sequence", sequence, rows),
+            ("chance", new, previous[rows]),
+        ):
+            scores, agreeing = outcomes[name]
+            scores.append(pairs.data)
+            agreeing.append(pairs.data[product_at(pairs, identity, terms[owners], theirs) > 0])
+    return outcomes
+
+
+def _curve(scores: list[np.ndarray], agreeing: list[np.ndarray]) -> list[tuple[int, float]]:
     """Points at log-spaced ranks, each taking in all the ties of its score."""
-    if not len(scores):
+    everything, agreed = np.concatenate(scores), np.concatenate(agreeing)
+    if not (total := len(everything)):
         return []
-    everything, agreeing = np.sort(-scores), np.sort(-scores[agrees])
-    ranks = np.geomspace(min(100, len(scores)), len(scores), CURVE_POINTS).round().astype(int)
-    cuts = np.unique(everything[ranks - 1])
-    counts, agreements = (np.searchsorted(part, cuts, "right") for part in (everything, agreeing))
+    everything.sort()
+    agreed.sort()
+    ranks = np.geomspace(min(100, total), total, CURVE_POINTS).round().astype(int)
+    cuts = np.unique(everything[total - ranks])[::-1]
+    counts, agreements = (len(part) - np.searchsorted(part, cuts) for part in (everything, agreed))
     return list(zip(counts.tolist(), (agreements / counts).tolist(), strict=True))

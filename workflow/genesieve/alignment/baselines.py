@@ -39,4 +39,4 @@ def isorank_scores(hits: Hits) -> np.ndarray:
 
 def _match(problem: Problem, links: sparse.csr_array) -> np.ndarray:
     spans = problem.spans
-    return match_progressively(spans, lambda i: links[spans[i], : spans[i].start])
+    return match_progressively(spans, lambda i: [links[spans[i], : spans[i].start]])

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from genesieve.accelerate import kernel
 from genesieve.alignment.storage import load_arrays, save_arrays
 
 SMALLEST_SCORE = 1e-5
@@ -90,18 +91,28 @@ class Associations:
             for i in everyone
         ]
 
-    def towards_earlier(self, species: int) -> sparse.csr_array:
-        """The kept scores of a species' proteins (rows) with those of all species before it."""
+    def towards_earlier(self, species: int) -> Iterator[tuple[slice, sparse.csr_array]]:
+        """Yield blocks of a species' rows, with their kept scores towards all species before it."""
         theirs = np.concatenate(self.thresholds[:species])
-        blocks = []
         for rows, scores in self.factors.scores(species, list(range(species))):
-            kept = np.flatnonzero(
-                scores >= np.minimum(self.thresholds[species][rows, None], theirs)
-            )
-            starts = np.searchsorted(kept, len(theirs) * np.arange(len(scores) + 1))
-            parts = (kept % len(theirs)).astype(np.int32), starts.astype(np.int32)
-            blocks.append(sparse.csr_array((scores.ravel()[kept], *parts), shape=scores.shape))
-        return sparse.vstack(blocks, format="csr")
+            kept = _at_least(scores, self.thresholds[species][rows], theirs)
+            yield rows, sparse.csr_array(kept, shape=scores.shape)
+
+
+@kernel
+def _at_least(
+    scores: np.ndarray, of_rows: np.ndarray, of_columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The CSR parts of the scores that reach the threshold of their row or of their column."""
+    values, columns = np.empty(scores.size, scores.dtype), np.empty(scores.size, np.int32)
+    starts, count = np.zeros(len(scores) + 1, np.int32), 0
+    for row, own in enumerate(of_rows):
+        for column, score in enumerate(scores[row]):
+            # Writing each, to be overwritten if it fails, spares a branch that is hard to guess.
+            values[count], columns[count] = score, column
+            count += score >= min(own, of_columns[column])
+        starts[row + 1] = count
+    return values[:count].copy(), columns[:count].copy(), starts
 
 
 def _thresholds(scores: np.ndarray, top: float) -> np.ndarray:

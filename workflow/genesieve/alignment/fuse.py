@@ -1,7 +1,7 @@
 """FUSE (Gligorijević, Malod-Dognin and Pržulj 2016): factorise, keep the top scores, match."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Literal
@@ -75,11 +75,11 @@ class Fuse:
         associations = Associations(factors, top=self.top)
         sequence = self.sequence_weights(problem)
 
-        def links_to_earlier(species: int) -> sparse.csr_array:
+        def links_to_earlier(species: int) -> Iterator[sparse.csr_array]:
             span = problem.spans[species]
-            predicted = associations.towards_earlier(species)
-            predicted.data *= 1 - self.alpha
-            return predicted + self.alpha * sequence[span, : span.start]
+            hits = self.alpha * sequence[span, : span.start]
+            for rows, predicted in associations.towards_earlier(species):
+                yield (1 - self.alpha) * predicted + hits[rows]
 
         return match_progressively(problem.spans, links_to_earlier)
 

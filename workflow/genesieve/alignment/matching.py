@@ -1,6 +1,6 @@
 """Maximum-weight matching: exact for two sides, and by optimal steps for more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy import sparse
@@ -10,17 +10,18 @@ from genesieve.alignment.clusters import membership, renumber
 
 
 def match_progressively(
-    spans: list[slice], links_to_earlier: Callable[[int], sparse.csr_array]
+    spans: list[slice], links_to_earlier: Callable[[int], Iterable[sparse.csr_array]]
 ) -> np.ndarray:
     """FUSE's k-partite matching: add one species after another to the clusters so far.
 
-    `links_to_earlier(i)` gives the weights between species i (rows) and all proteins before it.
-    A cluster's weight towards a protein is the sum over its members.
+    `links_to_earlier(i)` gives the weights between species i (rows) and all proteins before it,
+    in blocks of rows. A cluster's weight towards a protein is the sum over its members.
     """
     labels = np.full(spans[-1].stop, -1)
     labels[spans[0]] = np.arange(spans[0].stop)
     for species, span in enumerate(spans[1:], start=1):
-        gains = links_to_earlier(species) @ membership(labels[: span.start])
+        members = membership(labels[: span.start])
+        gains = sparse.vstack([links @ members for links in links_to_earlier(species)], "csr")
         labels = place_species(labels, span, gains)
     return labels
 
@@ -66,6 +67,8 @@ def _augment(
     distance, reached_from = np.full(width, np.inf), np.full(width, -1)
     final = np.zeros(width)
     seen = np.full(width, -1)  # columns that were reached; the first `settled` are final
+    place_of = np.zeros(width, np.int64)
+    queue = np.full(2 << int(np.ceil(np.log2(width + 1))), np.inf)  # see `_set_distance`
     for source in order:
         # A path ends at a free column, or at a row that gives up its match.
         shortest, end_row, end_column = 0.0, source, -1
@@ -79,17 +82,18 @@ def _augment(
                         shortest, end_row, end_column = length, row, column
                         continue
                     if distance[column] == np.inf:
-                        seen[count] = column
+                        seen[count], place_of[column] = column, count
                         count += 1
                     distance[column], reached_from[column] = length, row
-            nearest, least = -1, shortest
-            for place in range(settled, count):
-                if distance[seen[place]] < least:
-                    nearest, least = place, distance[seen[place]]
-            if nearest < 0:
+                    _set_distance(queue, place_of[column], length)
+            least = queue[1]
+            if least >= shortest:
                 break
-            column = seen[nearest]
-            seen[nearest], seen[settled] = seen[settled], column
+            nearest = _nearest_place(queue)
+            column, displaced = seen[nearest], seen[settled]
+            seen[nearest], seen[settled], place_of[displaced] = displaced, column, nearest
+            _set_distance(queue, nearest, distance[displaced])
+            _set_distance(queue, settled, np.inf)
             final[column], distance[column] = least, -np.inf  # rounding must not reopen it
             settled += 1
             row = owner[column]
@@ -103,6 +107,7 @@ def _augment(
                 price[column] += shortest - final[column]
                 profit[owner[column]] -= shortest - final[column]
             distance[column] = np.inf
+            _set_distance(queue, place, np.inf)
         profit[source] = -shortest
         row, column = end_row, end_column
         while True:
@@ -113,3 +118,22 @@ def _augment(
                 break
             row, column = reached_from[vacated], vacated
     return partner
+
+
+@kernel(inline="always")
+def _set_distance(queue: np.ndarray, place: int, distance: float) -> None:
+    """The queue's second half holds the distances; each node i before it, the less of 2i, 2i+1."""
+    node = len(queue) // 2 + place
+    while node and queue[node] != distance:
+        queue[node] = distance
+        distance = min(distance, queue[node ^ 1])
+        node >>= 1
+
+
+@kernel(inline="always")
+def _nearest_place(queue: np.ndarray) -> int:
+    """The first place with the least distance."""
+    node = 1
+    while node < len(queue) // 2:
+        node = 2 * node + (queue[2 * node] != queue[node])
+    return node - len(queue) // 2

@@ -30,7 +30,7 @@ def sweep_settings(
     """
     trials: list[tuple[str, Any]] = [("seed", seed), ("seed", seed + 1)]
     trials += [(setting, value) for setting, tried in values.items() for value in tried]
-    fitted, rows = {}, []
+    fitted, measured, rows = {}, {}, []
     for setting, value in trials:
         logger.info("%s = %s", setting, value)
         changed = model if setting == "seed" else replace(model, **{setting: value})
@@ -38,6 +38,8 @@ def sweep_settings(
         fit = (start, changed.gamma, str(changed.ranks))  # alpha needs no new factors
         if fit not in fitted:
             fitted[fit], _ = changed.factorise(problem, seed=start, threads=threads)
-        labels = changed.match(problem, fitted[fit])
-        rows.append({"setting": setting, "value": value, **measure(problem, labels, references)})
+        if (fit, changed.alpha) not in measured:  # each list may hold the study's own value
+            labels = changed.match(problem, fitted[fit])
+            measured[fit, changed.alpha] = measure(problem, labels, references)
+        rows.append({"setting": setting, "value": value, **measured[fit, changed.alpha]})
     return pd.DataFrame(rows)

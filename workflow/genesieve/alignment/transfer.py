@@ -21,11 +21,16 @@ def propose(labels: np.ndarray, terms: sparse.csr_array) -> pd.DataFrame:
     `annotated_mates`, whether the protein `is_annotated` at all, and whether it `has_term`.
     """
     members, annotated = membership(labels), np.diff(terms.indptr) > 0
-    tallies = (members @ (members.T @ terms).tocsr()).sorted_indices().tocoo()
+    by_cluster, annotated_members = (members.T @ terms).tocsr(), members.T @ annotated
+    # Only terms that about half of a cluster has can win: a large one has thousands of others.
+    cluster = np.repeat(np.arange(members.shape[1]), np.diff(by_cluster.indptr))
+    by_cluster.data[2 * by_cluster.data < annotated_members[cluster]] = 0
+    by_cluster.eliminate_zeros()
+    tallies = (members @ by_cluster).sorted_indices().tocoo()
     protein, term = tallies.coords
     has_term = np.zeros(0, bool) if not tallies.nnz else terms[protein, term] > 0
     donors = tallies.data.astype(int) - has_term
-    mates = (members @ (members.T @ annotated)).astype(int)[protein] - annotated[protein]
+    mates = (members @ annotated_members).astype(int)[protein] - annotated[protein]
     proposals = {
         "protein": protein,
         "term": term,
