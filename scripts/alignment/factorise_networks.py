@@ -3,6 +3,7 @@
 import numpy as np
 
 from genesieve.alignment.fuse import Fuse
+from genesieve.alignment.inputs.references import read_references
 from genesieve.alignment.problem import Problem
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
@@ -10,6 +11,7 @@ from genesieve.results import write_table
 
 def main(job: Job) -> None:
     problem = Problem.load(job.input.problem)
+    read_references(problem, **job.params.references)  # a wrong file must not cost a fit
     model = Fuse(**job.params.options)
     factors, convergence = model.factorise(problem, seed=job.params.seed, threads=job.threads)
     factors.save(job.output.factors)

@@ -10,7 +10,8 @@ def main(job: Job) -> None:
     wanted = {f"dataset/{Path(path).name}": Path(path) for path in job.output.files}
     with tarfile.open(job.input.archive) as archive:
         for member in archive:
-            if member.name in wanted and (content := archive.extractfile(member)):
+            is_wanted = member.name in wanted and member.isfile()
+            if is_wanted and (content := archive.extractfile(member)):
                 wanted[member.name].write_bytes(content.read())
 
 

@@ -2,6 +2,7 @@ import networkx as nx
 import pytest
 
 from genesieve.alignment.inputs.networks import read_network
+from genesieve.errors import InputError
 
 EDGES = [(a, b) for a in range(1, 9) for b in range(a + 1, 9)]
 KNOWN = {str(protein) for protein in range(1, 9)}
@@ -90,3 +91,47 @@ def test_a_graphs_lone_nodes_are_counted():
 
 def test_a_gene_called_nan_costs_no_rows_above_it(save):
     assert read(save("", "P{a} P{b}", "P1 nan"))[0] == sorted([*expected("P{}"), ("P1", "nan")])
+
+
+@pytest.mark.parametrize(
+    ("headings", "name", "ignored"),
+    [
+        ("Yeast network", "YAL00{}C", 1),
+        ("PPI network", "GENE" + "{}", 1),
+        ("Yeast 2024", "{}", 1),
+        ("Table S1", "P{}", 1),
+        ("Koeder Beute", "P{}", 1),
+        ("Yeast network\nKoeder Beute", "P{}", 2),
+        ("Yeast network\nprotein1 protein2", "P{}", 1),
+        ("Protein interactors\nbait prey", "P{}", 1),
+        ("Column1 Column2", "Trp{}", 0),
+    ],
+)
+def test_headings_as_wide_as_an_edge_are_left_out_and_counted(save, headings, name, ignored):
+    template = " ".join(name.format(end) for end in ("{a}", "{b}"))
+    edges, counts = read(save(headings, template), {name.format(1)})
+    assert edges == expected(name)
+    assert counts.get("titles or unusual headers (ignored)", 0) == ignored
+
+
+@pytest.mark.parametrize(
+    ("first", "name"),
+    [("Table S1", "Act{}"), ("Q0045 Q0050", "YAL00{}C"), ("TP1 interactors", "TP{}")],
+)
+def test_a_first_row_in_doubt_is_refused_until_a_header_makes_it_an_edge(save, first, name):
+    template = f"{name.format('{a}')} {name.format('{b}')}"
+    with pytest.raises(InputError, match=f"line 1: cannot tell whether '{first}' is a title"):
+        read(save(first, template, "Actb Actg"))
+    edges, _ = read(save(f"protein_a protein_b\n{first}", template, "Actb Actg"))
+    assert tuple(sorted(first.split())) in edges
+
+
+@pytest.mark.parametrize(("first", "name"), [("gene91 gene92", "gene{}"), ("TP53 ZNF7", "P{}")])
+def test_a_lone_first_edge_that_looks_like_the_others_is_kept(save, first, name):
+    edges, _ = read(save(first, f"{name.format('{a}')} {name.format('{b}')}"))
+    assert edges == sorted([tuple(first.split()), *expected(name)])
+
+
+def test_a_title_above_string_links_leaves_their_threshold(save):
+    path = save("Human STRING links", "9606.E{a} 9606.E{b} 700", "9606.E1 9606.E9 150")
+    assert read(path)[0] == expected("9606.E{}")

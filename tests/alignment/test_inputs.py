@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from genesieve.alignment import Problem, align, read_problem
+from genesieve.alignment import Problem, align, read_problem, simulate_networks
 from genesieve.alignment.inputs.identifiers import UNKNOWN, Directory
 from genesieve.alignment.inputs.networks import read_network
 from genesieve.alignment.inputs.similarity import read_hits
@@ -184,10 +184,47 @@ def test_five_species_counts(five_species):
         "".join(f"\t{column}" for column in range(12)) + "\n" + blast(HITS, "7\t{0}"),
         "# BLASTP 2.15.0+\n# 3 hits found\n" + blast(HITS) + "# BLAST processed 3 queries\n",
         rows("{}\t{}\t45.5\t0\t{}\t200", HITS),
+        rows('"{}" {} {} {}', [(2 * row + 1, *hit) for row, hit in enumerate(HITS)]),
+        "X,V1,V2,V3\n" + rows("{},{},{},{}", [(2 - row, *hit) for row, hit in enumerate(HITS)]),
+        "My hits\n\n QSEQID ; SSEQID;EValue\n" + rows("{};{};{}\n", HITS).replace(".", ","),
     ],
 )
 def test_hits_as_users_save_them(save, text):
     assert content(hits=save(text)) == content()
+
+
+NUMBERED = [(0, 7157, 851, 1e-90), (1, 7157, 852, 1e-20), (2, 672, 852, 1e-50)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,human,yeast,evalue\n" + rows("{},{},{},{}", NUMBERED),
+        rows("{}\t{}\t{}\t45.5\t300\t20\t0\t1\t300\t1\t300\t{}\t200", NUMBERED),
+        rows("{1} {2} 300 {3}", NUMBERED),
+    ],
+)
+def test_row_numbers_are_not_taken_for_entrez_identifiers(save, text):
+    table = read_hits(save(text), "x", None)
+    assert [names.tolist() for names in table.names] == [["7157", "672"], ["851", "852"]]
+    assert table.scores["evalue"].tolist() == [1e-90, 1e-20, 1e-50]
+
+
+def test_three_columns_of_whole_numbers_that_may_start_with_row_numbers_are_refused(save):
+    with pytest.raises(InputError, match=r"file\.txt: cannot tell whether column 1 holds row"):
+        read_hits(save(rows("{} {} {} {}", NUMBERED)), "x", None)
+
+
+@pytest.mark.parametrize("columns", ["{2} {3}", "{3} {2}", "45.5 {3}", "45.5 0 {2} {3}"])
+def test_bit_scores_are_found_among_unnamed_columns(save, columns):
+    hits = [(*hit, bits) for hit, bits in zip(HITS, (310, 900, 55.5), strict=True)]
+    found = content(hits=save(rows("{0} {1} " + columns, hits)), score="bitscore")
+    assert found == content(hits=[(a, b, bits) for a, b, _, bits in hits])
+
+
+def test_a_length_is_not_guessed_to_be_the_bit_score(save):
+    with pytest.raises(InputError, match="which of the 4 columns holds bit scores"):
+        content(hits=save(rows("{} {} 300 200", HITS)), score="bitscore")
 
 
 def test_all_that_is_left_out_is_counted(save):
@@ -251,6 +288,7 @@ def test_bit_scores_are_not_taken_for_evalues():
         ({("P00001", "YAL001C"): 0.0}, "auto", "give a file, a data frame"),
         ([(f"TP{i}", "YAL001C", 0) for i in range(20)], "auto", "0 of the 20.*'TP0'.*'P00001'"),
         ([("TP53", "YAL001C", 0)], "auto", "0 of the 4 proteins of human.*'P00001'.*'TP53'"),
+        ([{"file": HITS, "specie": ["human", "yeast"]}], "auto", "keys are file and species"),
         ({("human", "fly"): HITS}, "auto", "no network for 'fly'"),
     ],
 )
@@ -350,6 +388,17 @@ def test_sizes_past_the_limit_are_refused(monkeypatch, limit, message):
 def test_options_out_of_range_are_refused_by_name(option):
     with pytest.raises(InputError, match=next(iter(option))):
         align({"human": HUMAN, "yeast": YEAST}, HITS, "fuse", **option)
+
+
+def test_a_misspelt_option_is_refused_with_the_right_one():
+    with pytest.raises(InputError, match=r"no option 'max_evalu'; did you mean max_evalue\?"):
+        align({"human": HUMAN, "yeast": YEAST}, HITS, max_evalu=0.1)
+
+
+@pytest.mark.parametrize("proteins", [[200_000] * 6, [15_000] * 64])
+def test_a_simulation_past_the_limits_is_refused_before_it_is_made(proteins):
+    with pytest.raises(InputError, match="limits are 1,000,000 and 100,000,000"):
+        simulate_networks(proteins=proteins, seed=1)
 
 
 def test_a_file_of_another_format_version_is_refused(tmp_path):

@@ -103,8 +103,12 @@ def test_a_real_gaf_file(shared):
         ("a1\tGO:1\n", ONTOLOGY, "not a GAF file"),
         (line("a1", "GO:1", evidence="IEA"), ONTOLOGY, "no annotation is usable"),
         (line("a1", "GO:1"), "<html>\n", "not an OBO file"),
+        (line("a1", "GO:1") + "DB\ta2\tY\t\tGO:", ONTOLOGY, "a.gaf, line 2: the file ends"),
+        (line("a1", "GO:1"), ONTOLOGY + "\n[Term]\n", "go.obo: a term has no id"),
+        (line("a1", "GO:1"), ONTOLOGY + "is_a: GO:5\n", "lacks GO:5, the parent of GO:4"),
+        (line("a1", "GO:1"), ONTOLOGY + "is_a: GO:4\n", "GO:4 is its own ancestor"),
     ],
-    ids=["other identifiers", "two columns", "no evidence", "web page"],
+    ids=lambda text: text[-20:],
 )
 def test_wrong_annotations_are_refused(pair, tmp_path, gaf, obo, message):
     (tmp_path / "a.gaf").write_text(gaf)
@@ -119,6 +123,8 @@ def test_wrong_annotations_are_refused(pair, tmp_path, gaf, obo, message):
         "a1\tb1\na2\ta3\tb2\tstranger\n",
         "1.25 0.5 a1 b1\r\n\r\n0.75 0.5 a2 a3 b2 a1\r\n",
         "Cluster,Species,Protein\n1,a,a1\n1,b,b1\n2,a,a2\n2,a,a3\n2,b,b2\n",
+        "# one protein cluster a line\na1 b1\na2 a3 b2\n",
+        "#cluster\tprotein\n1\ta1\n1\tb1\n2\ta2\n2\ta3\n2\tb2\n",
         "protein cluster\na1 1\nb1 1\na2 2\na3 2\nb2 2\na4 NA\n",
     ],
 )
@@ -141,6 +147,14 @@ def test_wrong_alignments_are_refused(pair, tmp_path, text, message):
     (tmp_path / "peer").write_text(text)
     with pytest.raises(InputError, match=message):
         read_references(pair, compare={"peer": tmp_path / "peer"})
+
+
+def test_the_numbers_of_clusters_are_not_taken_for_entrez_identifiers(tmp_path):
+    networks = {"a": [(i, 2) for i in range(100, 130)], "b": [(i, 9) for i in range(200, 230)]}
+    problem, _ = read_problem(networks, [(100, 200, 0)])
+    (tmp_path / "peer").write_text("".join(f"{i} {100 + i} {200 + i}\n" for i in range(30)))
+    labels = read_references(problem, compare={"peer": tmp_path / "peer"})[0].peers["peer"]
+    assert sorted(problem.proteins[labels < 0]) == ["2", "9"]
 
 
 def test_a_protein_named_like_a_number_stays_in_its_cluster(tmp_path):

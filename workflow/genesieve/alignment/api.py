@@ -1,7 +1,9 @@
 """Align networks in one call."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
@@ -50,6 +52,7 @@ def align(
     """
     if method not in METHODS:
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    _refuse_unknown_options(fuse)
     model = Fuse(**fuse)
     problem, summary = read_problem(
         networks, similarity, score=score, max_evalue=max_evalue, min_confidence=min_confidence
@@ -63,3 +66,11 @@ def align(
     clusters = cluster_table(hits, labels)
     clusters.attrs["summary"] = summary
     return clusters
+
+
+def _refuse_unknown_options(names: Iterable[str]) -> None:
+    options = ["method", *(align.__kwdefaults__ or ()), *(field.name for field in fields(Fuse))]
+    for name in names:
+        if name not in options:
+            likely = get_close_matches(name, options, n=1) or options
+            raise InputError(f"align has no option {name!r}; did you mean {' or '.join(likely)}?")

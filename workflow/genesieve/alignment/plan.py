@@ -6,6 +6,10 @@ from genesieve.errors import InputError
 
 Study = dict[str, Any]
 
+MAX_SPECIES = 64
+MAX_PROTEINS = 1_000_000
+MAX_HITS = 100_000_000
+
 METHODS = ("refined", "families", "fuse", "sequence", "isorank", "shuffled")
 FACTORISED = ("fuse", "shuffled")
 # The measure that sums up an alignment: the first of these that a study has.

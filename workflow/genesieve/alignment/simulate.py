@@ -14,7 +14,8 @@ import pandas as pd
 from scipy import sparse
 
 from genesieve.alignment.clusters import membership
-from genesieve.alignment.plan import simulated_files, simulated_species
+from genesieve.alignment.plan import MAX_HITS, MAX_PROTEINS, simulated_files, simulated_species
+from genesieve.errors import InputError
 from genesieve.results import write_table
 
 DUPLICATED = 0.2  # of a species' proteins
@@ -64,8 +65,14 @@ def simulate_networks(
         superfamily_size: The mean number of families that resemble each other in sequence.
         conservation: The chance that a species keeps an ancestral interaction.
     """
-    generator = np.random.default_rng(seed)
     count = max(proteins)
+    expected_hits = superfamily_size * sum(a * b for a, b in combinations(proteins, 2)) / count
+    if sum(proteins) > MAX_PROTEINS or expected_hits > MAX_HITS:
+        raise InputError(
+            f"simulate: {sum(proteins):,} proteins with about {expected_hits:,.0f} hits; "
+            f"the limits are {MAX_PROTEINS:,} and {MAX_HITS:,}"
+        )
+    generator = np.random.default_rng(seed)
     module = np.arange(count) // MODULE_FAMILIES
     superfamily = generator.choice(count, count, p=_sizes(generator, count, superfamily_size))
     ancestor = _ancestral_network(

@@ -6,50 +6,48 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from genesieve.alignment.inputs.identifiers import spellings
-from genesieve.alignment.inputs.sources import Source, load_table
+from genesieve.alignment.inputs.headings import MAX_HEADINGS, Proteins
+from genesieve.alignment.inputs.identifiers import is_known
+from genesieve.alignment.inputs.sources import Source, counts_rows, load_table, without_row_names
 from genesieve.errors import InputError
-from genesieve.tables import Table, is_number
+from genesieve.tables import MISSING, Table, is_number
 
 _ENDPOINT = re.compile(
     r"#?\s*(?:(?:protein|prot|gene|node|vertex|interactor|partner|uniprot|symbol|orf)[\w .()-]*"
-    r"|(?:id|name)[\W_]*[ab12]|.*interactor.*|source|target|from|to|bait|prey|[abuvxy01]|[pvx][12])",
+    r"|(?:id|name)[\W_]*[ab12]|.*interactor.*|source|target|from|to|bait|prey|[abuvxy01]"
+    r"|(?:[pvx]|var|col(?:umn)?)[ _]?[12])",
     re.IGNORECASE,
 )
 _SIF_RELATION = re.compile(r"p[pdi]i?|interacts?(?:[ _-]with)?", re.IGNORECASE)
 _STRING_LINK = re.compile(r"(\d+\.)\S+ \1\S+ (?:\d+ )*\d{3,4}")
 _SAMPLE_ROWS = 2000
-# Fewer rows than this may count upwards by chance.
-_ROWS_TO_SEE_NUMBERING = 20
 
 
-def load_edge_list(source: Source, label: str, known: set[str]) -> Table:
-    """The table, with its columns named as their database names them."""
-
-    def names_columns(cells: list[str]) -> bool:
-        words = sum(bool(_ENDPOINT.fullmatch(cell)) and cell not in known for cell in cells)
-        return words >= 2
-
-    table = load_table(source, label, header=names_columns)
+def load_edge_list(source: Source, label: str, known: set[str]) -> tuple[Table, list[str]]:
+    """The table, with its columns named as their database names them, and the titles above it."""
+    table = load_table(source, label, header=lambda cells: _names_ends(cells, known))
     if len(table.columns) < 2:
         raise InputError(f"{table.path}: an edge list needs two columns, but there is one")
-    is_file = isinstance(source, str | os.PathLike)
-    if is_file and table.has_header != _starts_with_header(table, known):
-        table = load_table(source, label, header=not table.has_header)
+    titles: list[str] = []
+    if isinstance(source, str | os.PathLike):
+        if table.has_header and _header_is_edge(table, known):
+            table = load_table(source, label, header=False)
+        table, titles = _below_headings(table, known)
 
     # R saves "Experimental System Type" with dots, and awk or grep drop STRING's header.
     names = [re.sub(r"^X\.|\.+", " ", name).strip() for name in table.names]
-    first_row = " ".join(cells[0].as_py() for cells in table.columns)
-    if not table.has_header and _STRING_LINK.fullmatch(first_row):
+    lacks_names = (titles or not table.has_header) and table.find("combined_score") is None
+    if lacks_names and _STRING_LINK.fullmatch(" ".join(_row(table, 0))):
         names[-1] = "combined_score"
-    return replace(table, names=names)
+    return replace(table, names=names), titles
 
 
 def endpoint_columns(table: Table, known: set[str]) -> tuple[int, int]:
     """The two ends, in the kind of identifier that the hits use if the table has several."""
     if table.has_header and (twins := list(_twin_columns(table))):
+        if len(twins) == 1:
+            return twins[0]
         return max(twins, key=lambda twin: min(_count_known(table, end, known) for end in twin))
     if len(table.columns) == 2:
         return 0, 1
@@ -73,7 +71,7 @@ def _twin_columns(table: Table) -> Iterator[tuple[int, int]]:
 def _columns_with_proteins(table: Table, known: set[str]) -> list[int]:
     """Two or more columns that name proteins with hits, or else none."""
     samples = [_sample(table, column) for column in range(len(table.columns))]
-    found = [{(row, x) for row, x in enumerate(cells) if _is_known(x, known)} for cells in samples]
+    found = [{(row, x) for row, x in enumerate(cells) if is_known(x, known)} for cells in samples]
     # A gene with no symbol has its systematic name in both columns: only the fuller one counts.
     columns = [
         column
@@ -82,41 +80,63 @@ def _columns_with_proteins(table: Table, known: set[str]) -> list[int]:
     ]
     # Row numbers pass for Entrez identifiers. So does a weight of 1, but it does not vary.
     others = [column for column in columns if column and len(set(samples[column])) > 1]
-    if len(others) >= 2 and _counts_rows(samples[0]):
+    if len(others) >= 2 and counts_rows(samples[0]):
         return others
     return columns if len(columns) >= 2 else []
 
 
-def _counts_rows(cells: list[str]) -> bool:
-    if len(cells) < _ROWS_TO_SEE_NUMBERING:
-        return False
-    return any(cells == [str(start + row) for row in range(len(cells))] for start in (0, 1))
-
-
-def _starts_with_header(table: Table, known: set[str]) -> bool:
-    """A second look, with all rows in view: a header's words are no proteins, nor like any."""
+def _below_headings(table: Table, known: set[str]) -> tuple[Table, list[str]]:
+    """Make each heading in turn the header. Those that are no usual header are returned too."""
     ends = endpoint_columns(table, known)
-    columns = [table.cells(column) for column in ends]
-    if table.has_header:
-        first = [table.names[column] for column in ends]
-    else:
-        first, columns = [cells[0].as_py() for cells in columns], [cells[1:] for cells in columns]
-    below = pc.unique(pa.chunked_array([*columns[0].chunks, *columns[1].chunks], pa.string()))
-    proteins = set(below.to_pylist())
-    if not proteins or any(name in proteins or _is_known(name, known) for name in first):
-        return False
-    if table.has_header:
-        return True
-    names_a_score = any(
-        is_number(cells[1].as_py().strip()) and cells[0].as_py().strip().isidentifier()
-        for cells in table.columns[2:]
+    proteins = Proteins([table.cells(end) for end in ends], known)
+    unusual = []
+    has_usual_header = table.has_header
+    for _ in range(min(MAX_HEADINGS, len(table) - 1)):
+        row = _row(table, 0)
+        names = [row[end] for end in ends]
+        is_new = not any(name in proteins for name in names)
+        names_a_score = is_new and any(
+            cell.isidentifier() and cell.lower() not in MISSING and is_number(below)
+            for cell, below in zip(row[2:], _row(table, 1)[2:], strict=True)
+        )
+        if _names_ends(row, known) and is_new and not proteins.are_numbered_like(names):
+            unusual += [" ".join(table.names)] * has_usual_header
+            has_usual_header = True
+        elif has_usual_header or (proteins.are_edge(names) and not names_a_score):
+            break
+        elif names_a_score or proteins.are_heading(names):
+            unusual.append(" ".join(row))
+        else:
+            raise InputError(
+                f"{table.place(0)}: cannot tell whether {' '.join(names)!r} is a title or an edge. "
+                "Delete a title; above edges, put a header such as protein_a and protein_b"
+            )
+        table = _with_first_row_as_header(table, row)
+    return without_row_names(table), unusual
+
+
+def _with_first_row_as_header(table: Table, names: list[str]) -> Table:
+    columns = [cells[1:] for cells in table.columns]
+    return replace(
+        table, names=names, columns=columns, has_header=True, line_of=lambda i: table.line_of(i + 1)
     )
-    return names_a_score or set(map(_shape, first)).isdisjoint(map(_shape, proteins))
 
 
-def _shape(name: str) -> str:
-    """P04637 and Q9Y6K9 are "A9" and "A9A9A9"; Bait_ORF is "Aa_A"."""
-    return re.sub("[0-9]+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", name)))
+def _header_is_edge(table: Table, known: set[str]) -> bool:
+    """Proteins may have names such as A, B or gene1."""
+    ends = endpoint_columns(table, known)
+    names = [table.names[end] for end in ends]
+    columns = [pa.chunked_array([[table.names[end]], *table.cells(end).chunks]) for end in ends]
+    proteins = Proteins(columns, known)
+    return any(name in proteins for name in names) or proteins.are_numbered_like(names)
+
+
+def _names_ends(cells: list[str], known: set[str]) -> bool:
+    return sum(bool(_ENDPOINT.fullmatch(cell)) and cell not in known for cell in cells) >= 2
+
+
+def _row(table: Table, row: int) -> list[str]:
+    return [cells[row].as_py().strip() for cells in table.columns]
 
 
 def _sample(table: Table, column: int) -> list[str]:
@@ -124,8 +144,4 @@ def _sample(table: Table, column: int) -> list[str]:
 
 
 def _count_known(table: Table, column: int, known: set[str]) -> int:
-    return sum(_is_known(name, known) for name in set(_sample(table, column)))
-
-
-def _is_known(name: str, known: set[str]) -> bool:
-    return not known.isdisjoint(spellings(name))
+    return sum(is_known(name, known) for name in set(_sample(table, column)))

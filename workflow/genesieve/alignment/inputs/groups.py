@@ -14,13 +14,15 @@ from genesieve.alignment.inputs.identifiers import (
     mismatch,
     require_networks,
 )
-from genesieve.alignment.inputs.sources import load_table
+from genesieve.alignment.inputs.sources import counts_rows, load_table
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
 from genesieve.tables import MISSING, is_number, open_text, read_table
 
 _GROUP_COLUMNS = ("cluster", "group", "family")
 _HEADER_LINES = 20
+# Any line that starts with "#", but for a header.
+_COMMENT = re.compile(r"(?i)#(?!(?:\W*(?:cluster|species|protein)\b){2,3}\W*$)")
 
 
 def read_truth(
@@ -40,7 +42,8 @@ def read_truth(
 def read_alignment(problem: Problem, path: str | Path) -> tuple[np.ndarray, dict[str, int]]:
     """Cluster numbers and counts, from one cluster a line or `cluster [species] protein` rows."""
     with open_text(path) as text:
-        lines = [re.findall(r'[^\s,;"]+', line) for line in text if not line.startswith("#")]
+        rows_of_text = (line for line in text if not _COMMENT.match(line))
+        lines = [re.findall(r'[^\s,;"]+', line.lstrip("#")) for line in rows_of_text]
     if any({"cluster", "protein"} <= set(map(str.lower, line)) for line in lines[:_HEADER_LINES]):
         table = read_table(path)
         columns = ["cluster", "protein"] + ["species"] * (table.find("species") is not None)
@@ -49,7 +52,7 @@ def read_alignment(problem: Problem, path: str | Path) -> tuple[np.ndarray, dict
         proteins = set(problem.proteins)
         members = [
             (str(cluster), name)
-            for cluster, line in enumerate(lines)
+            for cluster, line in enumerate(_without_numbering(lines, proteins))
             for name in line
             # FUSE's program starts a line with scores.
             if name in proteins or name.isdigit() or not is_number(name)
@@ -62,6 +65,13 @@ def read_alignment(problem: Problem, path: str | Path) -> tuple[np.ndarray, dict
             "or a table with the columns cluster, species and protein"
         )
     return labels, counts
+
+
+def _without_numbering(lines: list[list[str]], proteins: set[str]) -> list[list[str]]:
+    """Clusters' numbers, at the start of their lines, would pass for Entrez identifiers."""
+    starts = [line[0] for line in lines if line]
+    is_numbered = counts_rows(starts) and not proteins.issuperset(starts)
+    return [line[1:] for line in lines] if is_numbered else lines
 
 
 def _locate(problem: Problem, rows: pd.DataFrame, path: str | Path) -> np.ndarray:
@@ -87,8 +97,7 @@ def _locate(problem: Problem, rows: pd.DataFrame, path: str | Path) -> np.ndarra
     if matched.sum() <= FEW * min(len(rows), len(candidates)):
         raise mismatch(
             f"{path}: only {matched.sum()} of {len(rows):,} proteins are in the networks",
-            this_file=rows["protein"][~matched],
-            the_networks=candidates,
+            {"this file": rows["protein"][~matched], "the networks": candidates},
         )
     return numbers
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +30,11 @@ def spellings(identifier: str) -> list[str]:
     versioned = _VERSIONED.fullmatch(bare)
     forms = [identifier, bare, versioned and (versioned[1] or versioned[2]), fasta and fasta[2]]
     return list(dict.fromkeys(form for form in forms if form))
+
+
+def is_known(identifier: str, known: set[str]) -> bool:
+    """Whether some spelling of the identifier is among the `known` ones."""
+    return not known.isdisjoint(spellings(identifier))
 
 
 class Directory:
@@ -63,11 +68,10 @@ class Directory:
         return {form: number for form, number in forms.items() if number != AMBIGUOUS}
 
 
-def mismatch(what: str, **sides: Iterable[str]) -> InputError:
+def mismatch(what: str, sides: Mapping[str, Iterable[str]]) -> InputError:
     """The error for two inputs that name proteins differently, with examples from each."""
     examples = "; ".join(
-        f"{side.replace('_', ' ')}: {', '.join(map(repr, sorted(names)[:4]))}"
-        for side, names in sides.items()
+        f"{side}: {', '.join(map(repr, sorted(names)[:4]))}" for side, names in sides.items()
     )
     return InputError(f"{what}. Use the same kind of identifier in both. Examples from {examples}")
 

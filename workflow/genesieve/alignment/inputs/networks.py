@@ -1,5 +1,6 @@
 """One species' interactions, from an edge list, SIF, STRING, BioGRID or PSI-MITAB."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -41,6 +42,8 @@ _GENETIC = "genetic|synthetic|dosage|phenotypic"
 # NA and nan are not among these: both are genes of the fly.
 _NO_NAME = ("", "-", ".", "N/A", "#N/A")
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -63,10 +66,14 @@ def read_network(
     """
     is_graph = hasattr(source, "is_multigraph")  # NetworkX, which is slow to import
     graph: Any = source
-    table = load_edge_list(graph.edges() if is_graph else source, f"the {species} network", known)
+    rows_given = graph.edges() if is_graph else source
+    table, titles = load_edge_list(rows_given, f"the {species} network", known)
     if not table.has_header and len(table.columns) >= DATABASE_COLUMNS:
         raise InputError(f"{table.path}: {len(table.columns)} columns but no header; put it back")
     counts: dict[str, object] = {"rows": len(table)}
+    if titles:
+        counts["titles or unusual headers (ignored)"] = len(titles)
+        logger.warning("%s: read as a title or header, not as an edge: %s", table.path, titles)
     if is_graph:
         counts["nodes without an edge (ignored)"] = sum(not edges for _, edges in graph.degree)
     if table.find("Experimental System Type") is not None:

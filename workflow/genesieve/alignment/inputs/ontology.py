@@ -19,8 +19,11 @@ from genesieve.tables.files import read_text
 
 ASPECTS = {"P": "BP", "F": "MF"}
 _ROOTS = {"BP": "GO:0008150", "MF": "GO:0003674"}
-# These lines are most of GO, and so most of the time that parsing it takes.
-_UNUSED_OBO_TAGS = re.compile(r"\n(?:def|synonym|xref|comment|subset|intersection_of|creat\w+):.*")
+# Other tags, and the remarks after ids, are most of GO and so of the time that parsing it takes.
+_UNUSED_IN_OBO = re.compile(
+    r"\n(?!(?:id|name|namespace|is_a|relationship|is_obsolete|ontology):)[\w-]+:.*| ! .*"
+    r"|\n[ \t]*(?=\n)"
+)
 _GAF_COLUMNS = {
     1: "id",
     2: "symbol",
@@ -57,6 +60,7 @@ def read_annotations(
         )
         kept = np.ones(len(rows), bool)
         for reason, unwanted in {
+            "without an aspect": ~rows["aspect"].isin(list("PFC")),
             "outside the network": rows["protein"] < 0,
             "with NOT": _where(rows["qualifier"], lambda text: "NOT" in text.upper().split("|")),
             "of cellular components": ~rows["aspect"].isin(ASPECTS),
@@ -81,7 +85,8 @@ def read_annotations(
 
 def _read_gaf(path: str | Path) -> pd.DataFrame:
     # Not a users' table: the format fixes tabs and no quoting, and lets rows differ in length.
-    body = io.BytesIO(re.sub(r"\n!.*", "", "\n" + read_text(path)).encode())
+    text = read_text(path)
+    body = io.BytesIO(re.sub(r"\n(?:!.*|[\t ]+(?![^\n]))", "", "\n" + text).encode())
     try:
         rows = pd.read_csv(
             body,
@@ -96,6 +101,9 @@ def _read_gaf(path: str | Path) -> pd.DataFrame:
         raise InputError(f"{path}: not a GAF file, with 15 to 17 columns between tabs") from error
     if not rows["aspect"].isin(list("PFC")).any():
         raise InputError(f"{path}: not a GAF file, whose column 9 is P, F or C")
+    if not (text.endswith("\n") or rows["aspect"].iloc[-1]):
+        line = text.count("\n") + 1
+        raise InputError(f"{path}, line {line}: the file ends within this row; is it cut short?")
     return rows
 
 
@@ -118,8 +126,7 @@ def _locate(rows: pd.DataFrame, directory: Directory, path: str | Path) -> np.nd
     if most < FEW * min(len(directory.proteins), rows["id"].nunique()):
         raise mismatch(
             f"{path}: only {most} of the network's {len(directory.proteins):,} proteins are in it",
-            this_file=rows["id"].cat.categories,
-            the_network=directory.proteins,
+            {"this file": rows["id"].cat.categories, "the network": directory.proteins},
         )
     return best
 
@@ -130,17 +137,7 @@ def _raise_to_depth(
     depths: Mapping[str, int],
     counts: dict[str, object],
 ) -> pd.DataFrame:
-    text = io.StringIO(_UNUSED_OBO_TAGS.sub("", read_text(path)))
-    try:
-        graph = obonet.read_obo(text)
-    except ValueError as error:
-        raise InputError(f"{path}: not an OBO file: {error}") from error
-    namespaces = dict(graph.nodes(data="namespace"))
-    parents = nx.DiGraph(
-        (child, parent)
-        for child, parent, relation in graph.edges(keys=True)
-        if relation in ("is_a", "part_of") and namespaces[child] == namespaces[parent]
-    )
+    parents, names = _read_obo(path)
     roots = {aspect: root for aspect, root in _ROOTS.items() if root in parents}
     if not roots:
         raise InputError(
@@ -164,4 +161,27 @@ def _raise_to_depth(
     counts["annotations to unknown or obsolete terms (ignored)"] = int((~is_known).sum())
     counts["annotations above the chosen depth (ignored)"] = int((raised.map(len) == 0).sum())
     known = known.assign(term=raised).explode("term").dropna(subset="term")
-    return known.assign(name=known["term"].map(dict(graph.nodes(data="name", default=""))))
+    return known.assign(name=known["term"].map(names))
+
+
+def _read_obo(path: str | Path) -> tuple[nx.DiGraph, dict[str, str]]:
+    """The links from terms to their parents within an aspect, and the terms' names."""
+    # obonet takes each blank line, and nothing else, for the end of a stanza.
+    text = io.StringIO(_UNUSED_IN_OBO.sub("", read_text(path)).replace("\n[", "\n\n["))
+    try:
+        graph = obonet.read_obo(text)
+    except ValueError as error:
+        raise InputError(f"{path}: not an OBO file: {error}") from error
+    except KeyError as error:
+        raise InputError(f"{path}: a term has no id; is the file cut short?") from error
+    terms = dict(graph.nodes(data=True))
+    parents = nx.DiGraph()
+    for child, parent, relation in graph.edges(keys=True):
+        if relation == "is_a" and parent.startswith("GO:") and not terms[parent]:
+            raise InputError(f"{path}: lacks {parent}, the parent of {child}; is it cut short?")
+        is_within = terms[child].get("namespace") == terms[parent].get("namespace")
+        if relation in ("is_a", "part_of") and is_within:
+            parents.add_edge(child, parent)
+    if not nx.is_directed_acyclic_graph(parents):
+        raise InputError(f"{path}: {nx.find_cycle(parents)[0][0]} is its own ancestor")
+    return parents, {term: tags.get("name", "") for term, tags in terms.items()}

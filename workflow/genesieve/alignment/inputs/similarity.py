@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
-from genesieve.alignment.inputs.sources import Source, distinct, load_table
+from genesieve.alignment.inputs.sources import Source, distinct, load_table, without_first_column
 from genesieve.alignment.problem import STRONGEST_HIT
 from genesieve.errors import InputError
 from genesieve.tables import MISSING, EmptyTableError, Table, is_number
@@ -13,6 +14,8 @@ _QUERY = ("qseqid", "qacc", "qaccver", "query", "query id", "query acc.ver")
 _SUBJECT = ("sseqid", "sacc", "saccver", "subject", "target", "subject id", "subject acc.ver")
 _EVALUE = ("evalue", "e-value", "e value", "e.value", "eval", "expect")
 _BITS = ("bitscore", "bit score", "bit-score", "bit.score", "bits")
+_ROW_NUMBERS = ("x", "id", "index", "row", "no", "n", "rownames", "rowid")
+_BLAST_COLUMNS = 12
 _WORDS = {"evalue": "E-values", "bitscore": "bit scores"}
 
 
@@ -30,7 +33,9 @@ class HitTable:
     scores: dict[str, np.ndarray]
 
 
-def read_hits(source: Source, label: str, species: tuple[str, str] | None) -> HitTable | None:
+def read_hits(
+    source: Source, label: str, species: tuple[str, str] | None, *, score: str = "auto"
+) -> HitTable | None:
     """Read a table of hits; one with no rows, a pair of species with no hit, gives None."""
     try:
         table = load_table(source, label, header=_names_columns)
@@ -39,10 +44,13 @@ def read_hits(source: Source, label: str, species: tuple[str, str] | None) -> Hi
     if len(table.columns) < 3:
         raise InputError(f"{table.path}: hits need three columns: two proteins and a score")
     query, subject = table.find(*_QUERY), table.find(*_SUBJECT)
-    sides = (0, 1) if query is None or subject is None else (query, subject)
-    first, second = (distinct(table.cells(side)) for side in sides)
+    if query is None or subject is None:
+        query, subject = 0, 1
+        if _starts_with_row_numbers(table):
+            table = without_first_column(table)
+    first, second = (distinct(table.cells(side)) for side in (query, subject))
     names, codes = zip(first, second, strict=True)
-    return HitTable(table.path, species, names, codes, _scores(table))
+    return HitTable(table.path, species, names, codes, _scores(table, score))
 
 
 def choose_score(tables: list[HitTable], wanted: str) -> str:
@@ -87,7 +95,35 @@ def _names_columns(cells: list[str]) -> bool:
     )
 
 
-def _scores(table: Table) -> dict[str, np.ndarray]:
+def _starts_with_row_numbers(table: Table) -> bool:
+    """Row numbers pass for Entrez identifiers, so only the third column tells the two apart."""
+
+    def all_match(column: int, pattern: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(table.cells(column), pattern)).as_py())
+
+    width = len(table.columns)
+    if width in (3, _BLAST_COLUMNS) or not all_match(0, r"^\d{1,15}$"):
+        return False
+    numbers = pc.cast(table.cells(0), "int64").to_numpy()
+    is_filtered = (np.diff(numbers) > 0).all()
+    is_reordered = numbers.max() <= len(table) and len(np.unique(numbers)) == len(table)
+    if not (is_filtered or is_reordered):
+        return False
+    if not is_number(table.cells(2)[0].as_py()):
+        return all_match(2, r"^\S+$")  # a protein, and not its description
+    if not all_match(2, r"^\d+$"):
+        return False
+    if table.has_header:
+        return table.names[0].lower() in _ROW_NUMBERS and table.find(*_EVALUE, *_BITS) != 2
+    if width == _BLAST_COLUMNS + 1 and not all_match(3, r"^\d+$"):  # the percent identity
+        return True
+    raise InputError(
+        f"{table.path}: cannot tell whether column 1 holds row numbers or proteins; "
+        "add a header that names the columns query, subject and evalue or bitscore"
+    )
+
+
+def _scores(table: Table, wanted: str) -> dict[str, np.ndarray]:
     named = {"evalue": table.find(*_EVALUE), "bitscore": table.find(*_BITS)}
     scores = {kind: _values(table, column) for kind, column in named.items() if column is not None}
     for kind, values in scores.items():
@@ -101,25 +137,37 @@ def _scores(table: Table) -> dict[str, np.ndarray]:
     if len(table.columns) == 3 or table.find("score") is not None:
         values = _values(table, table.position("score", 2))
         return {_kind_of(values): values}
-    return _unnamed_scores(table)
+    return _unnamed_scores(table, wanted)
 
 
-def _unnamed_scores(table: Table) -> dict[str, np.ndarray]:
-    """BLAST's standard twelve columns, or a user's own choice of them that has the E-value."""
+def _unnamed_scores(table: Table, wanted: str) -> dict[str, np.ndarray]:
+    """BLAST's standard twelve columns, or a user's own choice of them."""
     width = len(table.columns)
     numeric = [column for column in range(2, width) if is_number(table.cells(column)[0].as_py())]
-    if numeric[:10] == list(range(2, 12)):
+    if numeric[:10] == list(range(2, _BLAST_COLUMNS)):
         evalues, bits = _values(table, 10), _values(table, 11)
         if _kind_of(evalues) != "bitscore" and _kind_of(bits) != "evalue":
             return {"evalue": evalues, "bitscore": bits}
-    for column in numeric:
-        values = table.numbers(column)
-        if _kind_of(values) == "evalue" and (values % 1).any():  # gap counts are often all zero
-            return {"evalue": _values(table, column)}
-    raise InputError(
-        f"{table.path}: none of the {width} columns holds E-values; "
-        "add a header that names one evalue or bitscore"
-    )
+    numbers = {column: table.numbers(column) for column in numeric}
+    kinds = {column: _kind_of(values) for column, values in numbers.items()}
+    # Gap counts are often all zero.
+    small = [c for c in numeric if kinds[c] == "evalue" and (numbers[c] % 1).any()]
+    scores = {"evalue": _values(table, small[0])} if small else {}
+    if wanted == "bitscore":
+        large = [column for column in numeric if kinds[column] == "bitscore"]
+        above_percent = [column for column in large if numbers[column].max() > 100]
+        if len(above_percent or large) != 1:
+            raise InputError(
+                f"{table.path}: cannot tell which of the {width} columns holds bit scores; "
+                "add a header that names it bitscore"
+            )
+        scores["bitscore"] = _values(table, (above_percent or large)[0])
+    if not scores:
+        raise InputError(
+            f"{table.path}: none of the {width} columns holds E-values; "
+            "add a header that names one evalue or bitscore"
+        )
+    return scores
 
 
 def _values(table: Table, column: int) -> np.ndarray:

@@ -14,12 +14,12 @@ from genesieve.tables import EmptyTableError, Table, read_table
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
+# Fewer rows than this may count upwards by chance.
+_ROWS_TO_SEE_NUMBERING = 20
+
 
 def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]], bool]) -> Table:
-    """Read a file, or wrap rows held in memory, which messages then call `label`.
-
-    A column with neither a name nor a use, the row numbers that R and pandas write, is left out.
-    """
+    """Read a file, or wrap rows held in memory, which messages then call `label`."""
     if isinstance(source, str | os.PathLike):
         table = read_table(source, header=header)
     elif not isinstance(source, Iterable):
@@ -32,9 +32,24 @@ def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]
         names = [str(name) if named else str(i + 1) for i, name in enumerate(frame.columns)]
         columns = [_as_text(column) for _, column in frame.items()]
         table = Table(label, names, columns, named, "\t", lambda row: row + 1)
-    if table.names[0] in ("", "Unnamed: 0") and len(table.names) > 2:
-        return replace(table, names=table.names[1:], columns=table.columns[1:])
-    return table
+    return without_row_names(table)
+
+
+def without_row_names(table: Table) -> Table:
+    """Leave out a column with neither a name nor a use: the row numbers that R and pandas write."""
+    is_unnamed = table.names[0] in ("", "Unnamed: 0") and len(table.names) > 2
+    return without_first_column(table) if is_unnamed else table
+
+
+def without_first_column(table: Table) -> Table:
+    return replace(table, names=table.names[1:], columns=table.columns[1:])
+
+
+def counts_rows(cells: list[str]) -> bool:
+    """Whether the cells count upwards from 0 or 1."""
+    if len(cells) < _ROWS_TO_SEE_NUMBERING:
+        return False
+    return any(cells == [str(start + row) for row in range(len(cells))] for start in (0, 1))
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:

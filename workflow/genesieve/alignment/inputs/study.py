@@ -20,12 +20,10 @@ from genesieve.alignment.inputs.identifiers import (
 from genesieve.alignment.inputs.networks import read_network
 from genesieve.alignment.inputs.similarity import HitTable, choose_score, read_hits, weigh
 from genesieve.alignment.inputs.sources import Source
+from genesieve.alignment.plan import MAX_HITS, MAX_PROTEINS, MAX_SPECIES
 from genesieve.alignment.problem import Problem, build_problem
 from genesieve.errors import InputError
 
-MAX_SPECIES = 64
-MAX_PROTEINS = 1_000_000
-MAX_HITS = 100_000_000
 # Fewer identifiers than this may all miss a network by chance.
 ENOUGH_TO_JUDGE = 10
 
@@ -49,7 +47,7 @@ def read_problem(
         raise InputError(f"score must be auto, evalue or bitscore, not {score!r}")
     if not (0 <= max_evalue <= 1 and 0 <= min_confidence <= 1):
         raise InputError("max_evalue and min_confidence lie between 0 and 1 (STRING's 400 is 0.4)")
-    sources = [read_hits(*entry) for entry in _entries(similarity)]
+    sources = list(_read_similarity(similarity, score))
     tables = [table for table in sources if table is not None]
     if not tables:
         raise InputError("the similarity tables have no rows, so there is nothing to align by")
@@ -79,6 +77,16 @@ def read_problem(
     return problem, counts
 
 
+def _read_similarity(similarity: Any, score: str) -> Iterator[HitTable | None]:
+    """Each table in turn, up to the one that passes the limit."""
+    rows = 0
+    for entry in _entries(similarity):
+        table = read_hits(*entry, score=score)
+        if table and (rows := rows + len(table.codes[0])) > MAX_HITS:
+            raise InputError(f"{table.path}: makes {rows:,} hits; the limit is {MAX_HITS:,}")
+        yield table
+
+
 def _entries(similarity: Any) -> Iterator[tuple[Source, str, tuple[str, str] | None]]:
     """Each table that was given, what to call it if it is no file, and its species if named."""
     entries: list[Any]
@@ -95,6 +103,10 @@ def _entries(similarity: Any) -> Iterator[tuple[Source, str, tuple[str, str] | N
             entries = [entries]  # the rows of one table
     for number, entry in enumerate(entries, start=1):
         entry = entry if isinstance(entry, Mapping) else {"file": entry}
+        if entry.keys() - {"species"} != {"file"}:
+            raise InputError(
+                f"similarity table {number}: the keys are file and species, not {list(entry)}"
+            )
         species = entry.get("species")
         if species is not None and (isinstance(species, str) or len(species) != 2):
             raise InputError(f"similarity table {number}: {species!r} is not a pair of species")
@@ -136,8 +148,8 @@ class _Roster:
                 raise mismatch(
                     f"{table.path}: only {matched.sum()} of the {len(names):,} identifiers in "
                     f"column {side} are in the networks",
-                    this_file=names[~matched],
-                    **{f"the {name} network": ids for name, ids in self.proteins.items()},
+                    {"this file": names[~matched]}
+                    | {f"the {name} network": ids for name, ids in self.proteins.items()},
                 )
         return np.column_stack(
             [numbers[codes] for numbers, codes in zip(found, table.codes, strict=True)]
@@ -153,8 +165,7 @@ class _Roster:
                 raise mismatch(
                     f"only {named.sum()} of the {len(named):,} proteins of {name} are in the "
                     "similarity tables",
-                    its_network=proteins[~named],
-                    the_tables=self.strangers,
+                    {"its network": proteins[~named], "the tables": self.strangers},
                 )
 
     def _find_anywhere(self, table: HitTable, names: np.ndarray) -> np.ndarray:
@@ -189,8 +200,6 @@ def _usable_hits(
     tables: list[HitTable], roster: _Roster, score: str, max_evalue: float
 ) -> tuple[np.ndarray, np.ndarray, dict[str, int]]:
     counts = Counter({"hit rows": sum(len(table.codes[0]) for table in tables)})
-    if counts["hit rows"] > MAX_HITS:
-        raise InputError(f"{counts['hit rows']:,} hits; the limit is {MAX_HITS:,}")
     kept_rows = []
     for table in tables:
         pairs = roster.locate(table)
