@@ -291,6 +291,14 @@ def test_plinks_numbers_for_haploid_y_and_mt_need_no_setting(study, dosages, inb
     assert (summary["snps_on_Y"], summary["snps_on_MT"]) == (2, 2)
 
 
+def test_a_snp_that_separates_cases_is_marked_and_named(study, dosages, caplog):
+    dosages[:, 0] = np.arange(N) < 40
+    selected = study(((dosages[:, 0] > 0) | (NOISE[0] + dosages[:, 1] > 1.5)) * 1, k=2).selected
+    assert selected.set_index("snp")["separates"].to_dict() == {"rs0": True, "rs1": False}
+    assert 3 < selected["beta_per_allele"][0] < 8
+    assert "no finite effect fits best for rs0" in caplog.text
+
+
 def test_too_small_a_max_k_draws_a_warning(study, dosages, caplog):
     y = dosages[:, :3].sum(axis=1) + NOISE[0]
     study(y, max_k=8)

@@ -12,6 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
+from genesieve.accelerate import kernel
+
 
 def largest(magnitudes: np.ndarray, count: int) -> np.ndarray:
     """Positions of the ``count`` largest positive entries, in increasing order."""
@@ -80,9 +82,7 @@ class Grouped:
     def project(self, magnitudes: np.ndarray, snps: np.ndarray) -> np.ndarray:
         """Keep each group's largest entries, then the groups with the largest sums of squares."""
         groups = self.groups[snps]
-        order = np.lexsort((-magnitudes, groups))
-        ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-        leaders = order[(ranks < self.capacities[groups[order]]) & (magnitudes[order] > 0)]
+        leaders = _leaders(magnitudes, groups, np.argsort(groups, kind="stable"), self.capacities)
         scores = np.bincount(groups[leaders], magnitudes[leaders] ** 2)
         return np.sort(leaders[np.isin(groups[leaders], largest(scores, self.max_groups))])
 
@@ -115,3 +115,25 @@ class Grouped:
 
 
 Sparsity = TopK | Grouped
+
+
+@kernel
+def _leaders(
+    magnitudes: np.ndarray, groups: np.ndarray, by_group: np.ndarray, capacities: np.ndarray
+) -> np.ndarray:
+    """Positions of each group's largest positive entries; ``by_group`` sorts ``groups``.
+
+    Inserting into each group's short ranking is several times faster than sorting all entries.
+    """
+    leaders, start, end = np.empty(len(by_group) + 1, np.intp), 0, 0
+    for entry in by_group:
+        if end > start and groups[entry] != groups[leaders[start]]:
+            start = end
+        if magnitudes[entry] > 0:
+            place = end
+            while place > start and magnitudes[leaders[place - 1]] < magnitudes[entry]:
+                leaders[place] = leaders[place - 1]
+                place -= 1
+            leaders[place] = entry
+            end = min(end + 1, start + capacities[groups[entry]])
+    return leaders[:end]
