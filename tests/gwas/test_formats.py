@@ -121,6 +121,7 @@ def test_vcf_sites_of_every_kind(tmp_path):
         tmp_path / "a.vcf",
         "abcd",
         "1 10 two A C,T . PASS . GT 0/1 1|2 2/2 ./1",
+        "",
         "1 20 failed A C . low . GT 0/1 0/1 0/1 0/0",
         "1 30 dosage A C . . . DS 0.04 0.7 1.95 .",
         "X 40 mixed A C . . . GT 1 0 0/1 .",
@@ -338,11 +339,18 @@ def test_vcf_site_that_has_no_clear_calls_is_refused(tmp_path, site, message):
         read_genotypes(write_vcf(tmp_path / "a.vcf", "ab", f"1 7 . {site}"))
 
 
+def test_site_without_any_call_keeps_all_its_alleles(tmp_path):
+    sites = [f"1 7 . A C,T . . . {field} . ." for field in ("GT", "DS")]
+    dosages = read_genotypes(write_vcf(tmp_path / "a.vcf", "ab", *sites)).dosages()
+    np.testing.assert_array_equal(dosages, np.full((2, 4), NAN))
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 def test_vcf_read_in_pieces_keeps_its_order_counts_and_site_numbers(tmp_path, monkeypatch, threads):
     monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
     monkeypatch.setattr("genesieve.gwas.formats.vcf.PIECE_BYTES", 100)
     monkeypatch.setattr("genesieve.gwas.formats.vcf.HEADERS_PER_PIECE", 0)
+    monkeypatch.setattr("genesieve.gwas.formats.vcf.MIN_SAMPLES_FOR_THREADS", 0)
     dosages = random_dosages(5, 60, seed=3)
     calls = np.array(["0/0", "1|0", "1/1"])[dosages.astype(int).T]
     sites = [

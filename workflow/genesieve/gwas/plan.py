@@ -162,7 +162,7 @@ class Layout:
         return with_companions(files[int(wildcards.number) - 1])
 
     def conversion_threads(self, wildcards: Any) -> int:
-        """Only text is parsed on several threads, and reading it keeps no more than four busy."""
+        """Only a VCF is parsed on several threads; few, since a part of each site needs the GIL."""
         return 4 if ".vcf" in self.source(wildcards)[0].name.lower() else 1
 
     def mapped(self, wildcards: Any, cohort: str = "training") -> list[str]:

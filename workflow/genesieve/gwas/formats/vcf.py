@@ -26,6 +26,7 @@ NO_COPY = -(2**31) + 1  # BCF's code for the copies beyond a sample's ploidy
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 # Each piece repeats the header, which must stay a small part of it.
 PIECE_BYTES, HEADERS_PER_PIECE = 2**22, 16
+MIN_SAMPLES_FOR_THREADS = 1000  # with shorter lines, they mostly wait for the GIL
 
 # A variant, its dosages, and whether those come from DS.
 _Parsed = tuple[Variant, NDArray[np.float32], bool]
@@ -50,7 +51,8 @@ def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[R
     """Yield the dosages of each ALT allele: from GT, or from DS at sites without GT."""
     scale = DosageScale(path)
     can_cut = path.suffix.lower() == ".vcf" or (path.suffix.lower() != ".bcf" and _is_bgzf(path))
-    parse = _parse_in_pieces if can_cut and numba.get_num_threads() > 1 else _parse_file
+    threads_pay = n_samples >= MIN_SAMPLES_FOR_THREADS and numba.get_num_threads() > 1
+    parse = _parse_in_pieces if can_cut and threads_pay else _parse_file
     for variant, dosages, from_ds in parse(path, counts):
         yield variant, scale.as_diploid(variant, dosages) if from_ds else dosages
     scale.check()
@@ -157,6 +159,8 @@ def _dosages(site: cyvcf2.Variant, n_alts: int) -> NDArray[np.float32]:
     if not np.issubdtype(dosages.dtype, np.number):
         raise ValueError("the header does not declare DS as a FORMAT of Type=Float")
     if dosages.shape[1] != n_alts:
+        if np.isnan(dosages).all():  # a lone "." stands for any number of values
+            return np.full((n_alts, len(dosages)), NO_CALL, np.float32)
         raise ValueError(f"DS has {dosages.shape[1]} values a sample for {n_alts} ALT alleles")
     return dosages.T.astype(np.float32, copy=False)
 
@@ -191,6 +195,7 @@ def _sites(path: Path, reader: cyvcf2.VCF, n_read: int) -> Iterator[cyvcf2.Varia
     try:
         for site in reader:
             n_read += 1
-            yield site
+            if site.CHROM:  # htslib makes a site of a blank line
+                yield site
     except Exception as error:
         raise InputError(f"{path}, site {n_read + 1}: truncated or malformed") from error
