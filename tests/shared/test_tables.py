@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import zipfile
 
 import numpy as np
@@ -202,6 +204,19 @@ def test_a_quoted_cell_may_span_lines(saved):
 def test_faults_are_named_with_their_place(saved, content, message):
     with pytest.raises(InputError, match=f"table.txt.*{message}"):
         read_table(saved(content)).numbers("level")
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("place", [30, -10])
+def test_a_damaged_archive_is_named(saved, compress, place):
+    packed = bytearray(compress(CLEAN.encode()))
+    packed[place] ^= 0xFF
+    with pytest.raises(InputError, match=r"table\.txt: the file is damaged"):
+        read_table(saved(bytes(packed)))
+
+
+def test_a_file_that_a_browser_unpacked_may_keep_its_suffix(saved):
+    assert len(read_table(saved(CLEAN, "table.csv.gz"))) == 4
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):

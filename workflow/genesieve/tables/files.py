@@ -1,14 +1,12 @@
 """Open users' files, whatever their compression and encoding."""
 
 import io
-import lzma
 import os
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import charset_normalizer
 from xopen import xopen
@@ -20,6 +18,23 @@ FilePath = str | os.PathLike[str]
 MAX_TABLE_BYTES = 4 * 2**30
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 2**20
+_LONGEST_LINE_BYTES = 2**26
+
+
+class _Checked(io.RawIOBase):
+    """A stream whose failures name its file. Each decompressor has error types of its own."""
+
+    def __init__(self, stream: Any, path: FilePath) -> None:
+        self._stream, self._path = stream, path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:
+            raise InputError(f"{self._path}: the file is damaged or cut short: {error}") from error
 
 
 @contextmanager
@@ -31,20 +46,19 @@ def open_binary(path: FilePath) -> Iterator[IO[bytes]]:
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 stream = stack.enter_context(archive.open(_only_member(archive)))
             else:
-                stream = stack.enter_context(xopen(path, "rb", threads=0))
+                # Unnamed, so that the content tells the format: browsers unpack and keep ".gz".
+                file = stack.enter_context(os.fdopen(os.open(path, os.O_RDONLY), "rb"))
+                stream = stack.enter_context(xopen(file, "rb", threads=0))
         except (OSError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: cannot be opened: {error}") from error
-        try:
-            yield stream
-        except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-            raise InputError(f"{path}: the archive is damaged or cut short: {error}") from error
+        yield io.BufferedReader(_Checked(stream, path), _SAMPLE_BYTES)
 
 
 @contextmanager
 def open_text(path: FilePath) -> Iterator[IO[str]]:
     """Stream text, without its byte-order mark and with every line ending as ``\\n``."""
     with open_binary(path) as stream:
-        sample = b"".join(stream.readlines(_SAMPLE_BYTES))
+        sample = stream.read(_SAMPLE_BYTES) + stream.readline(_LONGEST_LINE_BYTES)
     # A UTF-16 line feed is two bytes, and the sample may end between them.
     encoding = _decode(
         sample + b"\0" * (sample[:2] == b"\xff\xfe" and len(sample) % 2), path
