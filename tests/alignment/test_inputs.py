@@ -176,6 +176,8 @@ def test_five_species_counts(five_species):
     "text",
     [
         rows("{} {} {}", HITS),
+        "BLAST results\n" + rows("{} {} {}", HITS),
+        "My BLAST results\n" + rows("{} {} {} 200", HITS),
         rows("{1},{0},{2}", HITS) + "P00001,YAL001C,1e-20\n",
         "E-value;Query;Subject\n" + rows("{2};{0};{1}", HITS).replace(".", ","),
         "p1\tp2\tscore\n" + rows("{}\t{}\t{}", HITS),

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from genesieve.alignment.inputs.sources import Source, distinct, load_table, without_first_column
+from genesieve.alignment.inputs.sources import (
+    Source,
+    distinct,
+    load_whole_table,
+    without_first_column,
+    without_row_names,
+)
 from genesieve.alignment.problem import STRONGEST_HIT
 from genesieve.errors import InputError
 from genesieve.tables import MISSING, EmptyTableError, Table, is_number
@@ -38,9 +44,11 @@ def read_hits(
 ) -> HitTable | None:
     """Read a table of hits; one with no rows, a pair of species with no hit, gives None."""
     try:
-        table = load_table(source, label, header=_names_columns)
+        table = load_whole_table(source, label, header=_names_columns)
     except EmptyTableError:
         return None
+    if not _starts_like_a_hit(table):
+        table = without_row_names(table)
     if len(table.columns) < 3:
         raise InputError(f"{table.path}: hits need three columns: two proteins and a score")
     query, subject = table.find(*_QUERY), table.find(*_SUBJECT)
@@ -93,6 +101,12 @@ def _names_columns(cells: list[str]) -> bool:
     return numbered or not any(
         is_number(cell) or cell.lower() in MISSING - {""} for cell in cells[2:]
     )
+
+
+def _starts_like_a_hit(table: Table) -> bool:
+    """A title one word short of the rows passes for R's header, and the queries for row names."""
+    first_row = [is_number(cells[0].as_py().strip()) for cells in table.columns[:3]]
+    return first_row == [False, False, True] and table.find(*_QUERY) is None
 
 
 def _starts_with_row_numbers(table: Table) -> bool:

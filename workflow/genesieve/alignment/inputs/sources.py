@@ -19,20 +19,25 @@ _ROWS_TO_SEE_NUMBERING = 20
 
 
 def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]], bool]) -> Table:
+    """`load_whole_table`, without row names."""
+    return without_row_names(load_whole_table(source, label, header=header))
+
+
+def load_whole_table(
+    source: Source, label: str, *, header: bool | Callable[[list[str]], bool]
+) -> Table:
     """Read a file, or wrap rows held in memory, which messages then call `label`."""
     if isinstance(source, str | os.PathLike):
-        table = read_table(source, header=header)
-    elif not isinstance(source, Iterable):
+        return read_table(source, header=header)
+    if not isinstance(source, Iterable):
         raise InputError(f"{label}: give a file, a data frame or a list of rows, not {source!r}")
-    else:
-        frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(list(source))
-        if frame.empty:
-            raise EmptyTableError(f"{label}: there are no rows")
-        named = not pd.api.types.is_integer_dtype(frame.columns)
-        names = [str(name) if named else str(i + 1) for i, name in enumerate(frame.columns)]
-        columns = [_as_text(column) for _, column in frame.items()]
-        table = Table(label, names, columns, named, "\t", lambda row: row + 1)
-    return without_row_names(table)
+    frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(list(source))
+    if frame.empty:
+        raise EmptyTableError(f"{label}: there are no rows")
+    named = not pd.api.types.is_integer_dtype(frame.columns)
+    names = [str(name) if named else str(i + 1) for i, name in enumerate(frame.columns)]
+    columns = [_as_text(column) for _, column in frame.items()]
+    return Table(label, names, columns, named, "\t", lambda row: row + 1)
 
 
 def without_row_names(table: Table) -> Table:
