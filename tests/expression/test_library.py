@@ -1,5 +1,7 @@
 """The public functions on the arrays and data frames that callers really have."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +68,12 @@ def test_misaligned_arguments_are_refused():
 @pytest.mark.parametrize("patients", [[1, 2, np.nan] * 2, ["a", "b", None] * 2])
 def test_samples_without_a_patient_are_not_each_others_partners(patients):
     assert Design.of([0, 0, 0, 1, 1, 1], patients).complete_blocks == 2
+
+
+def test_a_model_fitted_on_threads_can_be_pickled():
+    x, y = halves(DATA.values)
+    model = KernelCCA(n_jobs=2).fit(x, y)
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).transform(x, y), model.transform(x, y))
 
 
 def test_a_whole_analysis_leaves_its_dataset_unchanged():

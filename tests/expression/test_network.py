@@ -50,11 +50,18 @@ def test_incomplete_links_are_an_error(tmp_path, link, message):
 
 
 @pytest.mark.parametrize("row_numbers", [False, True])
-def test_links_join_their_proteins_and_weak_ones_are_counted(tmp_path, row_numbers):
+@pytest.mark.parametrize("columns", [["from", "to", "score"], ["score", "from", "to"]])
+def test_links_join_their_proteins_and_weak_ones_are_counted(tmp_path, row_numbers, columns):
     links = pd.DataFrame({"from": ["007", "NA"], "to": ["1e5", "B"], "score": [0.9, 0.1]})
-    links.to_csv(tmp_path / "links.csv", index=row_numbers)
+    links.to_csv(tmp_path / "links.csv", index=row_numbers, columns=columns)
     network = read_network(tmp_path / "links.csv")
     assert (list(network.names), network.weak_links) == (["007", "1E5"], 1)
+
+
+def test_scores_are_not_taken_for_proteins(tmp_path):
+    (tmp_path / "links.csv").write_text("gene,score\nA,0.9\nB,0.5\n")
+    with pytest.raises(InputError, match="two columns of proteins"):
+        read_network(tmp_path / "links.csv")
 
 
 def test_ids_that_the_network_lacks_are_an_error(network):

@@ -5,7 +5,6 @@ from os import PathLike
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from genesieve.errors import InputError
 from genesieve.expression.ids import has_row_numbers
@@ -54,7 +53,7 @@ def ranking_metrics(score: np.ndarray, changed: np.ndarray) -> dict[str, float]:
     called = changed[np.argsort(-score, kind="stable")[:positives]]
     hits, misses = int(called.sum()), int((~called).sum())
     area_called = np.cumsum(called)[~called].sum() + hits * (negatives - misses)
-    area = rankdata(score)[changed].sum() - positives * (positives + 1) / 2
+    area = pd.Series(score).rank().to_numpy()[changed].sum() - positives * (positives + 1) / 2
     return {
         "tpr": hits / positives,
         "tnr": 1 - misses / negatives,

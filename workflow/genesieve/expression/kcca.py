@@ -115,8 +115,9 @@ class KernelCCA(BaseEstimator):
         if (x.shape[1], y.shape[1]) != fitted:
             raise InputError(f"The model was fitted to {fitted[0]} and {fitted[1]} samples.")
         pair = self.solution_.pair
-        blocks = [self._moments.variates_at(pair, x[b], y[b]) for b in gene_blocks(len(x))]
-        u, v = np.hstack(blocks)
+        with ordered_map(self.n_jobs) as run:
+            blocks = run(lambda b: self._moments.variates_at(pair, x[b], y[b]), gene_blocks(len(x)))
+            u, v = np.hstack(list(blocks))
         return u, v
 
     def variate_influence(self, genes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -127,11 +128,12 @@ class KernelCCA(BaseEstimator):
         """
         check_is_fitted(self)
         moments, pair, rows = self._moments, self.solution_.pair, np.asarray(genes)
-        phi = moments.x.features(rows) - moments.x_mean[:, None]
-        psi = moments.y.features(rows) - moments.y_mean[:, None]
-        on_f = function_influence(moments.covariances, pair, phi, psi).T
-        on_g = function_influence(moments.covariances.swapped(), pair.swapped(), psi, phi).T
-        return moments.variates(on_f, on_g)
+        with ordered_map(self.n_jobs) as run:
+            phi = moments.x.features(rows) - moments.x_mean[:, None]
+            psi = moments.y.features(rows) - moments.y_mean[:, None]
+            on_f = function_influence(moments.covariances, pair, phi, psi).T
+            on_g = function_influence(moments.covariances.swapped(), pair.swapped(), psi, phi).T
+            return moments.variates(on_f, on_g, run)
 
     def _check_settings(self, genes: int) -> None:
         if not self.kappa > 0:
@@ -156,7 +158,7 @@ class KernelCCA(BaseEstimator):
             growth = [(x, rank, importance[0]), (y, rank, importance[1])]
             list(run(lambda arguments: PivotedCholesky.grow(*arguments), growth))
             moments = FeatureMoments(x, y, loss=self.loss, run=run)
-            solution = moments.solve(kappa=self.kappa, n_correlations=self.n_correlations)
+            solution = moments.solve(kappa=self.kappa, n_correlations=self.n_correlations, run=run)
             if x.is_exact and y.is_exact:
                 return moments, solution, 0.0
             influence = solution.influence

@@ -30,17 +30,17 @@ class FeatureMoments:
     def __init__(
         self, x: PivotedCholesky, y: PivotedCholesky, *, loss: str, run: OrderedMap = map
     ) -> None:
-        self.x, self.y, self._run = x, y, run
+        self.x, self.y = x, y
         self._genes = len(x.points)
         self.weights: GeneWeights | None = None
         if loss == "square":
-            self._stream_moments()
+            self._stream_moments(run)
         else:
             self._robust_moments(loss)
 
-    def solve(self, *, kappa: float, n_correlations: int = 2) -> Solution:
+    def solve(self, *, kappa: float, n_correlations: int = 2, run: OrderedMap = map) -> Solution:
         pair = solve_cca(self.covariances, kappa=kappa, n_correlations=n_correlations)
-        return Solution(pair, *self.variates(pair.f, pair.g, self._run))
+        return Solution(pair, *self.variates(pair.f, pair.g, run))
 
     def variates(
         self, f: np.ndarray, g: np.ndarray, run: OrderedMap = map
@@ -58,12 +58,12 @@ class FeatureMoments:
         u = self.x.combine_at(pair.f, x) - pair.f @ self.x_mean
         return np.array([u, self.y.combine_at(pair.g, y) - pair.g @ self.y_mean])
 
-    def _stream_moments(self) -> None:
+    def _stream_moments(self, run: OrderedMap) -> None:
         def block_sums(genes: slice) -> list[np.ndarray]:
             x, y = self.x.features(genes), self.y.features(genes)
             return [x.sum(axis=1), y.sum(axis=1), x @ x.T, x @ y.T, y @ y.T]
 
-        blocks = self._run(block_sums, gene_blocks(self._genes))
+        blocks = run(block_sums, gene_blocks(self._genes))
         totals = next(blocks)
         for block in blocks:
             for total, part in zip(totals, block, strict=True):

@@ -13,7 +13,7 @@ from scipy.special import pdtrc
 
 from genesieve.errors import InputError
 from genesieve.expression.ids import has_row_numbers
-from genesieve.tables import is_number, read_table
+from genesieve.tables import Table, is_number, read_table
 
 RANDOM_LISTS = 1999
 _LISTS_AT_ONCE = 100
@@ -61,13 +61,10 @@ def read_network(
     A `combined_score` or `score` column, out of 1000 or out of 1, is cut at `min_score`.
     """
     table = read_table(links, header=_is_header)
-    first = int(len(table.names) > 2 and has_row_numbers(table))
-    ends = [table.cells("protein1", "node1", first), table.cells("protein2", "node2", first + 1)]
-    for cells in ends:
-        if (row := pc.index(cells, "").as_py()) >= 0:
-            raise InputError(f"{table.place(row)}: a link lacks one of its two proteins")
     unnamed_score = (2,) if not table.has_header and len(table.names) == 3 else ()
-    if (column := table.find("combined_score", "score", *unnamed_score)) is not None:
+    column = table.find("combined_score", "score", *unnamed_score)
+    ends = _read_ends(table, score=column)
+    if column is not None:
         scores = table.numbers(column)
         if np.isnan(scores).any():
             raise InputError(f"{table.place(int(np.isnan(scores).argmax()), column)}: no score")
@@ -90,6 +87,18 @@ def read_network(
     return Network(
         str(links), names, (linked + linked.T).astype(np.float32), len(table) - len(ends[0])
     )
+
+
+def _read_ends(table: Table, *, score: int | None) -> list[pa.ChunkedArray]:
+    """Return each link's two proteins: by STRING's names, or else the first columns that can be."""
+    columns = [c for c in range(has_row_numbers(table), len(table.names)) if c != score]
+    if len(columns) < 2:
+        raise InputError(f"{table.path}: a network needs two columns of proteins or symbols")
+    ends = [table.cells(f"protein{end}", f"node{end}", columns[end - 1]) for end in (1, 2)]
+    for cells in ends:
+        if (row := pc.index(cells, "").as_py()) >= 0:
+            raise InputError(f"{table.place(row)}: a link lacks one of its two proteins")
+    return ends
 
 
 def _is_header(cells: list[str]) -> bool:
