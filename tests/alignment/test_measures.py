@@ -1,13 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 from genesieve.alignment import read_problem, score_alignments
 from genesieve.alignment.claims import judge_claims
+from genesieve.alignment.figures import plot_coverage
 from genesieve.alignment.measures import conservation, consistency, correctness, coverage
 from genesieve.alignment.references import References, Terms
-from genesieve.alignment.transfer import hidden_precision, transfer_annotations
+from genesieve.alignment.transfer import hidden_precision, propose, transfer_annotations
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +90,25 @@ def test_transfer_never_sees_the_hidden_proteins_own_terms(triangle):
         ["c1", "x", "X", 2],
     ]
     assert tests[["donors", "hidden_terms"]].to_numpy().tolist() == [[1, 3]]
+
+
+@given(st.lists(st.tuples(st.integers(-1, 1), st.sets(st.integers(0, 2))), min_size=1))
+def test_proposed_terms_are_those_of_most_annotated_mates(proteins):
+    expected = set()
+    for protein, (cluster, _) in enumerate(proteins):
+        others = proteins[:protein] + proteins[protein + 1 :]
+        mates = [terms for other, terms in others if other == cluster >= 0 and terms]
+        expected |= {(protein, t) for t in range(3) if 2 * sum(t in m for m in mates) > len(mates)}
+    matrix = np.array([[term in terms for term in range(3)] for _, terms in proteins], np.float32)
+    found = propose(np.array([cluster for cluster, _ in proteins]), sparse.csr_array(matrix))
+    assert set(zip(found["protein"], found["term"], strict=True)) == expected
+
+
+def test_the_coverage_of_many_species_is_drawn_in_a_few_bands():
+    table = pd.DataFrame({"method": "x", "species": range(2, 65), "clusters": 1, "proteins": 2})
+    axes = plot_coverage(table, "study").axes[0]
+    assert [bar.get_width() for bar in axes.patches] == [9] * 7
+    assert axes.get_legend_handles_labels()[1][::6] == ["56 to 64", "2 to 10"]
 
 
 @pytest.mark.parametrize(("labelled", "judged"), [(["a1", "a3"], False), (["a1", "b1"], True)])

@@ -26,6 +26,8 @@ _QUALITY = (
     },
     {"conserved_edges": "Conserved edges", "ciq": "Cluster interaction quality (CIQ)"},
 )
+# With more species than this, the coverage figure pools neighbouring numbers of them.
+_LEGEND_ROWS = 7
 _KINDS = {"reconstructed": "hit, predicted", "new": "predicted only", "lost": "hit only"}
 _ASPECTS = {"BP": "biological process", "MF": "molecular function"}
 _SETTINGS = {
@@ -66,14 +68,17 @@ def plot_coverage(coverage: pd.DataFrame, study: str) -> Figure:
     """Clusters and proteins, stacked by the number of species in the cluster."""
     methods = coverage["method"].unique()
     figure, pair = new_figure(1, 2, size=(9, 1.6 + 0.35 * len(methods)), sharey=True)
+    spans = np.unique(coverage["species"])[::-1]
+    bands = np.array_split(spans, min(len(spans), _LEGEND_ROWS))
+    colours = mpl.colormaps["cividis"](np.linspace(0, 0.95, len(bands)))
     for axes, unit in zip(pair, ("clusters", "proteins"), strict=True):
-        counts = coverage.pivot(index="species", columns="method", values=unit)[methods].fillna(0)
-        counts = counts.sort_index(ascending=False)
-        colours = mpl.colormaps["cividis"](np.linspace(0, 0.95, len(counts)))
-        for (species, row), ends, colour in zip(
-            counts.iterrows(), counts.cumsum().to_numpy(), colours, strict=True
-        ):
-            axes.barh(methods, row, left=ends - row, color=colour, edgecolor="white", label=species)
+        counts = coverage.pivot(index="species", columns="method", values=unit)[methods]
+        left = np.zeros(len(methods))
+        for band, colour in zip(bands, colours, strict=True):
+            widths = counts.loc[band].sum().to_numpy()
+            label = " to ".join(map(str, np.unique(band[[0, -1]])))
+            axes.barh(methods, widths, left=left, color=colour, edgecolor="white", label=label)
+            left = left + widths
         axes.set_xlabel(f"Number of {unit}")
         axes.locator_params("x", nbins=4)
     pair[0].invert_yaxis()

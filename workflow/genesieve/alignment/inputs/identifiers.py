@@ -1,11 +1,12 @@
 """Match the names that different databases and programs give to one protein."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
 
@@ -29,7 +30,7 @@ def spellings(identifier: str) -> list[str]:
     bare = fasta[1] if fasta else _DATABASE_PREFIX.sub("", identifier).rstrip("|")
     versioned = _VERSIONED.fullmatch(bare)
     forms = [identifier, bare, versioned and (versioned[1] or versioned[2]), fasta and fasta[2]]
-    return list(dict.fromkeys(form for form in forms if form))
+    return list(dict.fromkeys(filter(None, forms)))
 
 
 def is_known(identifier: str, known: set[str]) -> bool:
@@ -45,11 +46,12 @@ class Directory:
         self._first = first
         self._exact = _index(zip(proteins, range(first, first + len(proteins)), strict=True))
 
-    def find(self, identifiers: Iterable[str]) -> np.ndarray:
+    def find(self, identifiers: ArrayLike) -> np.ndarray:
         """Each identifier's protein number, or UNKNOWN, or AMBIGUOUS if several have that name."""
-        exact = self._exact
-        found = (exact[name] if name in exact else self._find_loosely(name) for name in identifiers)
-        return np.fromiter(found, np.int32)
+        names = np.asarray(identifiers, object)
+        numbers = np.fromiter(map(self._exact.get, names, repeat(UNKNOWN)), np.int32)
+        numbers[numbers == UNKNOWN] = list(map(self._find_loosely, names[numbers == UNKNOWN]))
+        return numbers
 
     def _find_loosely(self, identifier: str) -> int:
         for form in spellings(identifier):
@@ -85,6 +87,7 @@ def require_networks(names: Iterable[str], species: Collection[str], place: obje
 
 
 def _index(entries: Iterable[tuple[str, int]]) -> dict[str, int]:
-    entries = list(entries)
-    repeats = Counter(name for name, _ in entries)
-    return {name: number if repeats[name] == 1 else AMBIGUOUS for name, number in entries}
+    index: dict[str, int] = {}
+    for name, number in entries:
+        index[name] = AMBIGUOUS if name in index else number
+    return index

@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -126,11 +127,12 @@ class _Roster:
         self.starts = dict(zip(proteins, np.cumsum([0, *sizes[:-1]]).tolist(), strict=True))
         self.species_of = np.repeat(np.arange(len(sizes)), sizes)
         self._everyone = Directory(np.concatenate(list(proteins.values())))
-        self._within = {
-            name: Directory(proteins[name], first=self.starts[name]) for name in proteins
-        }
         self.named = np.zeros(sum(sizes), bool)
         self.strangers: set[str] = set()
+
+    @cached_property
+    def _within(self) -> dict[str, Directory]:
+        return {name: Directory(self.proteins[name], first=at) for name, at in self.starts.items()}
 
     def locate(self, table: HitTable) -> np.ndarray:
         """(rows, 2) protein numbers, negative where an identifier is in no network."""
