@@ -114,6 +114,15 @@ def test_each_spelling_gives_its_span_name_and_kind(written, name, kind):
         ("BRCA1-185delAG", "c.185del"),
         ("Leu574Ile 0.7%", "L574I"),
         ("the A4V mutation", "A4V"),
+        ("NCI-H157N and the cell line T84N, unlike V600E cells", "V600E"),
+        ("in this cell line V600E is lost", "V600E"),
+        ("BRAF V600X tumours", "V600X"),
+        ("E545X and H1047X", "E545X H1047X"),
+        ("KRAS G12X (G12D or G12V)", "G12X G12D G12V"),
+        ("G542X and G551D", "G542* G551D"),
+        ("the nonsense mutation R130X, R130Q and R130G", "R130* R130Q R130G"),
+        ("R130X (p.Arg130Ter), R130Q and R130G", "R130* R130* R130Q R130G"),
+        ("R130X, R130Q, R130G, R233X and R335X", "R130* R130Q R130G R233* R335*"),
         ("arginine to tryptophan at codon 198 (p.R198W)", "R198W"),
         ("genotypes Met326Met, Met326Ile and Ile326Ile", "M326I"),
     ],
@@ -157,6 +166,11 @@ def test_known_variants_are_found_in_lower_cased_text():
         ("v600e", "V600E"),
         ("val600glu", "V600E"),
     ]
+
+
+def test_x_stays_a_stop_where_the_table_has_that_stop():
+    assert find_variants("V600X")[0].kind == "protein_any"
+    assert names("V600X", known={normalise_variant("V600X")}) == ["V600*"]
 
 
 def test_a_one_digit_position_needs_a_reason():

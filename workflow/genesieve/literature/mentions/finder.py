@@ -3,26 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Container
 from operator import attrgetter
-from typing import NamedTuple
 
 from genesieve.literature.mentions import protein
 from genesieve.literature.mentions.cues import CUE, FORMS_BY_CUE
-from genesieve.literature.mentions.grammar import Form
+from genesieve.literature.mentions.grammar import Form, Mention
 from genesieve.literature.mentions.lookalikes import is_lookalike
+from genesieve.literature.mentions.wildcards import with_wildcards
 
 RESTATED_WITHIN = 60
 """Characters."""
 
 _START = attrgetter("start")
-
-
-class Mention(NamedTuple):
-    """``text[start:end]`` names a variant. ``V600E/K`` gives two mentions with one span."""
-
-    start: int
-    end: int
-    name: str
-    kind: str
 
 
 def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Mention]:
@@ -74,7 +65,7 @@ def _scan(text: str, known: Container[str]) -> list[Mention]:
     if phrases:
         mentions += [phrase for phrase in phrases if not _is_restated(phrase, mentions)]
         mentions.sort(key=_START)
-    return _without_genotypes(mentions, known)
+    return with_wildcards(_without_genotypes(mentions, known), text, known)
 
 
 def _is_restated(phrase: Mention, notations: list[Mention]) -> bool:

@@ -16,6 +16,15 @@ class Variant(NamedTuple):
     kind: str
 
 
+class Mention(NamedTuple):
+    """``text[start:end]`` names a variant. ``V600E/K`` gives two mentions with one span."""
+
+    start: int
+    end: int
+    name: str
+    kind: str
+
+
 class Form:
     """One way of writing a variant.
 

@@ -20,6 +20,9 @@ _FIGURE_BEFORE = re.compile(
     (?: S? [0-9]{1,2} [A-Z]? (?: [-,;\u2013] | ,?\sand ) \s? )* \Z""",
     re.VERBOSE,
 )
+# What follows tells nothing: "V600E cells" and "a V600E cell line" carry the variant.
+_CELL_LINE_BEFORE = re.compile(r"(?:NCI-|(?<!this )(?<!that )(?<!each )cell line )\Z")
+_CELL_LINE_LEAD = 10
 _SPEAKS_OF_VARIANTS = re.compile(r"muta(?:tion|nt)|variant|substitution|polymorphism")
 _NEARBY = 30
 # A symbol that a superscript was flattened on to. Short positions are mostly part of the symbol
@@ -49,6 +52,8 @@ def is_lookalike(match: re.Match[str], *, expected: bool) -> bool:
         if _HISTONE_BEFORE.search(*symbol):
             return digits == 1 and written[0] != "K"  # H3K9M, but not the gene H3F3A
         return digits == 1 or not gene.search(*symbol)
+    if not expected and _CELL_LINE_BEFORE.search(text, max(start - _CELL_LINE_LEAD, 0), start):
+        return True
     could_be_panel = written[0] in "SE" and digits <= 2
     if could_be_panel and _FIGURE_BEFORE.search(text, max(start - 32, 0), start):
         return True
