@@ -15,10 +15,14 @@ from genesieve.literature.catalogue import list_variants
 from genesieve.literature.claims import judge_pmi
 from genesieve.literature.cleaning import clean_corpus, clean_texts
 from genesieve.literature.cooccurrence import term_pmi, variant_pmi
-from genesieve.literature.figures import draw_pmi
+from genesieve.literature.exploration import explore
+from genesieve.literature.figures import draw_exploration, draw_pmi
 from genesieve.literature.papers import read_kaggle
 from genesieve.literature.pmi import normalised_pmi, pointwise_mutual_information
+from genesieve.literature.saved import read_saved
 from genesieve.literature.sharding import write_corpus
+from genesieve.plotting import save_figure
+from genesieve.results import write_table
 from tests.literature.references import as_pairs, brute_force_pmi, random_pairs, read_cbl
 
 
@@ -117,6 +121,29 @@ def test_a_study_without_pairs_is_not_testable(context, corpus_of, tmp_path):
     genes = associate(pairs, variants, seed=0)
     assert [claim.verdict for claim in judge_pmi(genes)[:2]] == ["not testable"] * 2
     assert draw_pmi(pairs, genes, "empty").axes[1].get_title() == "Too few pairs for an AUC"
+
+
+def test_genes_and_classes_stay_text(context, corpus_of, tmp_path):
+    genes = ["NA", "007", "a.*(", "x'; DROP TABLE t;--", "$\\frac{$", "=1+1"]
+    lines = [
+        (gene, variation, gene, f"{gene} has V600E and G12D")
+        for gene in genes
+        for variation in ("V600E", "G12D")
+    ]
+    cleaned = clean_corpus(context, corpus_of(lines), tmp_path / "cleaned")
+    write_table(list_variants(cleaned.rows, genes), tmp_path / "variants.tsv")
+    pairs, _ = variant_pmi(context, cleaned, read_saved(tmp_path / "variants.tsv"))
+    assert pairs[["gene", "same_class"]].to_numpy().tolist() == [[g, 1] for g in sorted(genes)]
+    tables = explore(cleaned.rows)
+    figure = draw_exploration(tables["classes"], tables["genes"], tables["variations"], "$_$")
+    save_figure(figure, [tmp_path / "figure.png"])
+    assert {label.get_text() for label in figure.axes[0].get_yticklabels()} == set(genes)
+
+
+def test_too_many_variants_of_a_gene_are_refused(simulated_corpus, monkeypatch):
+    monkeypatch.setattr("genesieve.literature.catalogue.MAX_VARIANTS_PER_GENE", 5)
+    with pytest.raises(InputError, match="limit for PMI is 5 a gene"):
+        list_variants(simulated_corpus.rows)
 
 
 def test_an_unknown_gene_is_refused(simulated_corpus):

@@ -10,6 +10,7 @@ import zlib
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 ALL_GENES = "(all genes)"
 RESAMPLES = 1000
@@ -64,16 +65,20 @@ def _resampled_auc(
     pairs: pd.DataFrame, mentioned: pd.DataFrame, rng: np.random.Generator, resamples: int
 ) -> NDArray[np.float64]:
     """Shape (without and with the pairs apart, numerator and denominator, 1 + resamples)."""
-    pairs = pairs.sort_values("pmi")
     a, b = (pd.Index(mentioned["variant"]).get_indexer(pairs[f"variant_{side}"]) for side in "ab")
-    is_same = pairs["same_class"].to_numpy()
-    ties = np.unique(pairs["pmi"], return_index=True)[1]
+    size, ranks = len(mentioned), np.unique(pairs["pmi"], return_inverse=True)[1]
+    # A variant's partners of one rank and kind are summed first: a screen's table has millions of
+    # pairs, but few such bundles.
+    levels = 2 * ranks + pairs["same_class"].to_numpy()
+    bundles, bundle_of = np.unique(levels * size + a, return_inverse=True)
+    level_of, owners = np.divmod(bundles, size)
+    partners = _indicator(bundle_of, b, (len(bundles), size))
+    by_level = _indicator(level_of, np.arange(len(bundles)), (2 * ranks.max() + 2, len(bundles)))
     members = pd.get_dummies(mentioned["class"]).to_numpy(int)
 
     def evaluate(copies: NDArray[np.int64]) -> NDArray[np.float64]:
-        weights = copies[:, a] * copies[:, b]
-        same = np.add.reduceat(weights * is_same, ties, axis=1)
-        mixed = np.add.reduceat(weights, ties, axis=1) - same
+        weights = (by_level @ (copies.T[owners] * (partners @ copies.T))).T
+        mixed, same = weights[:, 0::2], weights[:, 1::2]
         # The pairs apart are whatever the listed ones leave of all pairs.
         all_same = (((copies @ members) ** 2).sum(axis=1) - (copies**2).sum(axis=1)) // 2
         all_mixed = (len(members) ** 2 - (copies**2).sum(axis=1)) // 2 - all_same
@@ -83,12 +88,15 @@ def _resampled_auc(
         ]
         return np.array([_auc_fraction(same, mixed), _auc_fraction(*with_apart)])
 
-    size = len(mentioned)
     draws = rng.multinomial(size, np.full(size, 1 / size), resamples)
     copies = np.vstack([np.ones(size, int), draws])
-    step = max(1, _WEIGHTS_PER_BATCH // len(pairs))
+    step = max(1, _WEIGHTS_PER_BATCH // len(bundles))
     batches = (copies[start : start + step] for start in range(0, len(copies), step))
     return np.concatenate([evaluate(batch) for batch in batches], axis=-1)
+
+
+def _indicator(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows), int), (rows, columns)), shape)
 
 
 def _auc_fraction(same: NDArray[np.int64], mixed: NDArray[np.int64]) -> NDArray[np.float64]:
