@@ -3,6 +3,8 @@ import pickle
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -13,6 +15,7 @@ from genesieve.literature.best.design import Block, Design
 from genesieve.literature.best.features import describe_document
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.best.stacking import inner_folds
+from genesieve.literature.best.terms import MAX_SENTENCE, fold, sentence_bounds
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
 
 FINDINGS = {"gain": "activated signalling and growth", "loss": "abolished binding and repair"}
@@ -144,6 +147,14 @@ def test_blobs_stay_small_whatever_the_text():
     document, (row,) = describe_document(text, [("BRAF", "V600E")])
     assert len(document) < 16_000
     assert len(row) < 2_100
+
+
+@given(st.lists(st.sampled_from(["Fig. 1", "e.g. ", ". ", "? ", " ", "β", "word", "x" * 400])))
+def test_sentences_cover_any_text_in_bounded_pieces(pieces):
+    text = "".join(pieces)
+    bounds = sentence_bounds(text)
+    assert (bounds[0], bounds[-1], len(fold(text))) == (0, len(text), len(text))
+    assert all(0 < length <= MAX_SENTENCE for length in np.diff(bounds))
 
 
 def test_a_change_to_the_features_needs_a_new_format_version():

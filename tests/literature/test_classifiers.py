@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +12,9 @@ from genesieve.errors import InputError
 from genesieve.literature import article, scoring
 from genesieve.literature.best_on_spark import describe_corpus, train_best
 from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.papers import read_kaggle
+from genesieve.literature.papers import read_kaggle, read_single_table
 from genesieve.literature.prediction import SENTENCE_SEPARATOR, predict_classes
+from genesieve.literature.saved import read_saved
 from genesieve.literature.sharding import write_corpus
 from genesieve.literature.splits import assign_folds, held_out_table, make_folds
 from genesieve.literature.tuning import tune_penalty
@@ -133,6 +136,14 @@ def test_predictions_find_the_truth_and_quote_the_text(
         assert len(quotations) <= 2
         assert all(quotation in text for quotation in quotations)
     assert (table["evidence"] != "").mean() > 0.9
+
+
+def test_a_model_saved_by_the_first_release_predicts_what_it_did(context, tmp_path):
+    """Commit 663909d trained it on simulated rows and wrote the predictions. Never renew them."""
+    frozen = Path(__file__).with_name("model_format_1")
+    papers = read_single_table(frozen / "simulated_variants.csv", labelled=False)
+    table = predict_classes(context, frozen / "model.npz", write_corpus(papers, tmp_path)[0])
+    pd.testing.assert_frame_equal(table, read_saved(frozen / "predictions.tsv"), atol=1e-5)
 
 
 def test_scores_equal_scikit_learns(simulated_corpus):
