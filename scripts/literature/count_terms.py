@@ -3,12 +3,14 @@
 from genesieve.jobs import Job, run
 from genesieve.literature.cooccurrence import term_pmi
 from genesieve.literature.corpus import Corpus
+from genesieve.literature.preflight import check_study
 from genesieve.literature.spark import spark_context
 from genesieve.results import write_table
 
 
 def main(job: Job) -> None:
     corpus = Corpus.open(job.input.corpus)
+    check_study(corpus.rows, **job.params.preflight)
     with spark_context(threads=job.threads, **job.params.spark) as context:
         table = term_pmi(context, corpus, job.params.terms, count=job.params.counted)
     write_table(table, job.output.terms)

@@ -4,6 +4,7 @@ from genesieve.jobs import Job, run
 from genesieve.literature.association import associate
 from genesieve.literature.cooccurrence import variant_pmi
 from genesieve.literature.corpus import Corpus
+from genesieve.literature.preflight import check_study
 from genesieve.literature.saved import read_saved
 from genesieve.literature.spark import spark_context
 from genesieve.results import write_table
@@ -11,6 +12,7 @@ from genesieve.results import write_table
 
 def main(job: Job) -> None:
     cleaned, variants = Corpus.open(job.input.cleaned), read_saved(job.input.variants)
+    check_study(cleaned.rows, **job.params.preflight)
     with spark_context(threads=job.threads, **job.params.spark) as context:
         pairs, variants = variant_pmi(context, cleaned, variants, count=job.params.counted)
     write_table(pairs, job.output.pairs)

@@ -5,6 +5,7 @@ import pandas as pd
 from genesieve.jobs import Job, run
 from genesieve.literature.article import evaluate_article
 from genesieve.literature.corpus import Corpus
+from genesieve.literature.preflight import check_study
 from genesieve.literature.spark import spark_context
 from genesieve.literature.splits import held_out_table, make_folds
 from genesieve.results import write_table
@@ -15,6 +16,7 @@ LARGE_CORPUS_BYTES = 8 * 2**20
 
 def main(job: Job) -> None:
     cleaned, seed = Corpus.open(job.input.cleaned), job.params.seed
+    check_study(cleaned.rows, **job.params.preflight)
     folds = make_folds(cleaned.rows, job.params.splits, seed=seed)
     large = sum(shard.path.stat().st_size for shard in cleaned.shards()) > LARGE_CORPUS_BYTES
     with spark_context(threads=job.threads, long_running=large, **job.params.spark) as context:

@@ -3,6 +3,7 @@
 from genesieve.jobs import Job, run
 from genesieve.literature.best_on_spark import describe_corpus, train_best
 from genesieve.literature.corpus import Corpus
+from genesieve.literature.preflight import check_study
 from genesieve.literature.spark import spark_context
 from genesieve.literature.splits import held_out_table, make_folds
 from genesieve.results import write_table
@@ -10,6 +11,7 @@ from genesieve.results import write_table
 
 def main(job: Job) -> None:
     corpus, seed = Corpus.open(job.input.corpus), job.params.seed
+    check_study(corpus.rows, **job.params.preflight)
     folds = make_folds(corpus.rows, job.params.splits, seed=seed)
     with spark_context(threads=job.threads, **job.params.spark) as context:
         described = describe_corpus(context, corpus, job.output.features)

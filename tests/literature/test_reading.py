@@ -1,6 +1,7 @@
 import gzip
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -12,6 +13,7 @@ from genesieve.literature import kaggle, papers, sharding
 from genesieve.literature.civic import read_civic
 from genesieve.literature.corpus import Corpus
 from genesieve.literature.exploration import explore
+from genesieve.literature.preflight import check_study
 from genesieve.literature.sharding import write_corpus
 from genesieve.literature.sources import read_papers
 
@@ -74,6 +76,21 @@ def test_texts_that_differ_in_white_space_share_a_fold(tmp_path):
     rows, _ = load(tmp_path, variants=VARIANTS, text=TEXT.replace("007||Paper 0", "007||Paper  0"))
     assert rows["document"][0] != rows["document"][1]
     assert list(rows["held_with"]) == [n // 2 for n in range(12)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 7)), min_size=1, max_size=12))
+def test_rows_linked_by_paper_or_by_text_share_a_fold(tmp_path_factory, links):
+    groups, texts = zip(*links, strict=True)
+    rows = pd.DataFrame({"gene": "CBL", "variation": "A1T", "group": groups})
+    rows["id"] = rows.index.astype(str)
+    lines = [(str(row), f"CBL {text}" if text else "null") for row, text in enumerate(texts)]
+    corpus, _ = write_corpus(papers.Papers(rows, lines, ""), tmp_path_factory.mktemp("linked"))
+
+    direct = np.equal.outer(groups, groups) | (np.equal.outer(texts, texts) & (np.array(texts) > 0))
+    held_with = corpus.rows["held_with"].to_numpy()
+    linked = np.linalg.matrix_power(direct, len(rows))
+    np.testing.assert_array_equal(np.equal.outer(held_with, held_with), linked)
+    assert corpus.rows["group"].nunique() == len(set(groups))
 
 
 def test_zipped_files_are_read_without_unpacking(tmp_path):
@@ -153,6 +170,9 @@ def test_rare_classes_are_kept_and_marked(tmp_path):
         ({"text": TEXT + "007||Again.\n"}, "'007' has two texts"),
         ({"text": TEXT + "a second paragraph\n"}, "line 14: does not start with an ID"),
         ({"text": TEXT[: len(TEXT) // 2]}, "lacks 6 of the variants' 12 IDs"),
+        ({"text": TEXT[: TEXT.index("9||") - 9]}, "lacks 1 of .* first '9'. Is it cut short"),
+        ({"text": TEXT.replace("\n", "\nx").removesuffix("x")}, "lacks 12 of the variants' 12"),
+        ({"variants": VARIANTS[:-8]}, "line 13"),
         ({"text": gzip.compress(TEXT.encode())[:-20]}, "damaged or cut short"),
         ({"documents": "ID,Group\n007,a\n"}, "no group for 11 IDs, first '1e5'"),
     ],
@@ -164,12 +184,37 @@ def test_faults_are_named(tmp_path, change, message):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(papers, "MAX_ROWS"), (papers, "MAX_CLASSES"), (sharding, "MAX_TEXT_BYTES")],
+    [
+        (papers, "MAX_ROWS"),
+        (papers, "MAX_CLASSES"),
+        (papers, "MAX_TEXT_BYTES"),
+        (sharding, "MAX_TEXT_BYTES"),
+    ],
 )
 def test_limits_are_enforced(tmp_path, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(InputError, match="limit"):
         load(tmp_path, variants=VARIANTS, text=TEXT)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"splits": ["gene"]}, "share one gene"),
+        ({"pmi_genes": ["CB."]}, "no row has the gene 'CB.'"),
+        ({"predict": {"variants": "variants", "text": "other"}}, "other: lacks 12 of"),
+    ],
+)
+def test_the_check_before_spark_finds_faults_beyond_the_training_rows(
+    tmp_path, monkeypatch, change, message
+):
+    rows = load(tmp_path, variants=VARIANTS, text=TEXT)[0].assign(gene="CBL")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other").write_text("x||A paper.\n")
+    sound = {"splits": ["gene", "document"], "pmi_genes": ["CBL"], "predict": {"table": "unmade"}}
+    check_study(rows, **sound)
+    with pytest.raises(InputError, match=message):
+        check_study(rows, **sound | change)
 
 
 def test_a_corpus_of_another_format_is_refused(tmp_path):
@@ -217,6 +262,14 @@ def test_real_civic_rows_match_an_independent_conversion(shared):
     assert len(both) > 0.99 * max(len(read.rows), len(converted))
     assert (both["gene"] == both["Gene"]).all()
     assert (both.groupby("class")["Class"].nunique() == 1).all()
+
+
+def test_statements_that_civic_repeats_for_several_papers_share_a_fold(shared, tmp_path):
+    read = read_civic(shared / "mirror" / "civic" / "evidence-2026-05.tsv")
+    rows = write_corpus(read, tmp_path)[0].rows
+    assert rows.groupby("document")["group"].nunique().max() > 1
+    assert rows.groupby("document")["held_with"].nunique().max() == 1
+    assert rows.groupby("group")["held_with"].nunique().max() == 1
 
 
 def test_kaggle_download_copies_the_archives(tmp_path, monkeypatch):

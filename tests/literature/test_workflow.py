@@ -32,8 +32,21 @@ def folder(tmp_path_factory, simulated):
 
 
 @pytest.fixture(scope="module")
-def results(folder, run_workflow):
-    run_workflow(folder, {"literature": {"my study": STUDY}}, cores=2)
+def inputs(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("scratch")
+
+
+@pytest.fixture(scope="module")
+def results(folder, inputs, scratch, run_workflow):
+    # One thread a job lets two Spark rules run at once.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", str(scratch))
+        run_workflow(folder, {"literature": {"my study": STUDY}}, "--max-threads=1", cores=2)
     return folder / "results" / "literature" / "my study"
 
 
@@ -50,6 +63,14 @@ def test_a_users_study_runs_from_table_to_predictions(results):
     assert "my papers.csv" in json.dumps(json.loads((results / "provenance.json").read_text()))
 
 
+def test_spark_rules_side_by_side_leave_only_their_results(folder, inputs, scratch, results):
+    for path, before in inputs.items():
+        assert (path.read_bytes(), path.stat().st_mtime_ns) == before
+    added = {path.name for path in folder.iterdir() if path not in inputs}
+    assert added == {"configuration.yaml", ".snakemake", "logs", "results"}
+    assert [path.name for path in scratch.iterdir() if "spark" in path.name] == []
+
+
 def test_a_saved_model_predicts_the_same_on_one_core(folder, results, run_workflow):
     study = {"model": str(results / "model.npz"), "predict": STUDY["predict"]}
     run_workflow(folder, {"literature": {"again": study}}, cores=1)
@@ -57,25 +78,35 @@ def test_a_saved_model_predicts_the_same_on_one_core(folder, results, run_workfl
     assert again.read_bytes() == (results / "predictions.tsv").read_bytes()
 
 
-def test_other_pmi_genes_retrain_nothing(folder, results, run_workflow):
-    study = STUDY | {"pmi_genes": ["SIM2"]}
+def test_other_pmi_genes_and_new_variants_retrain_nothing(folder, results, run_workflow):
+    study = STUDY | {"pmi_genes": ["SIM2"], "predict": {"table": "my papers.csv"}}
     planned = run_workflow(folder, {"literature": {"my study": study}}, "--dry-run").stdout
     assert "rule count_variant_pairs" in planned
+    assert "rule predict_classes" in planned
     for rule in ("read_papers", "clean_documents", "evaluate_article", "train_best"):
         assert f"rule {rule}" not in planned
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "targets", "message"),
     [
-        ({"pmi_genes": ["BRAC1"]}, "no row has the gene 'BRAC1'"),
-        ({"predict": {"table": "test_variants"}}, "test_variants: no column 'text'"),
-        ({"civic": "evidence.tsv"}, "name exactly one input"),
+        ({"pmi_genes": ["BRAC1"]}, ["pmi_terms.tsv"], "no row has the gene 'BRAC1'"),
+        (
+            {"predict": {"table": "test_variants"}},
+            ["cleaned", "model.npz"],
+            "test_variants: no column 'text'",
+        ),
+        ({"table": "test_variants"}, ["model.npz"], "test_variants: no column 'class'"),
+        ({"civic": "evidence.tsv"}, ["model.npz"], "name exactly one input"),
     ],
 )
-def test_faults_stop_the_run_before_spark(folder, run_workflow, change, message):
-    result = run_workflow(folder, {"literature": {"faulty": STUDY | change}}, cores=2, check=False)
+def test_faults_stop_the_run_before_spark(folder, run_workflow, tmp_path, change, targets, message):
+    """Only Spark's outputs are asked for, so that no other rule can win a race to the fault."""
+    study = tmp_path.name
+    wanted = [f"results/literature/{study}/{target}" for target in targets]
+    configuration = {"literature": {study: STUDY | change}}
+    result = run_workflow(folder, configuration, *wanted, "--keep-going", cores=2, check=False)
     assert result.returncode != 0
     assert message in result.stdout
-    logs = (folder / "logs" / "literature" / "faulty").glob("*.log")
+    logs = (folder / "logs" / "literature" / study).glob("*.log")
     assert not any("SparkConf" in log.read_text() for log in logs)

@@ -14,6 +14,11 @@ spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, 
 )(wildcards, input, attempt)
 # Rules that can refuse a user's input run before any that starts Spark.
 CHECKS_FIRST = 10
+# What a Spark rule checks before it starts, whatever the order of the jobs. Snakemake does not track
+# a parameter whose function takes `input`, so a change to these reruns nothing.
+literature_preflight = lambda wildcards, input: literature_plan.preflight(
+    study_of("literature", wildcards), result("literature", "", wildcards.study)
+)
 
 
 rule simulate_papers:
@@ -170,6 +175,7 @@ rule clean_documents:
         runtime=scaled(10, 0.005),
     params:
         spark=SETTINGS["spark"],
+        preflight=literature_preflight,
     script:
         "../../scripts/literature/clean_documents.py"
 
@@ -198,6 +204,7 @@ rule count_variant_pairs:
         counted=setting("literature", "pmi_count"),
         seed=SEED,
         spark=SETTINGS["spark"],
+        preflight=literature_preflight,
     script:
         "../../scripts/literature/count_variant_pairs.py"
 
@@ -223,6 +230,7 @@ rule count_terms:
         terms=setting("literature", "pmi_terms"),
         counted=setting("literature", "pmi_count"),
         spark=SETTINGS["spark"],
+        preflight=literature_preflight,
     script:
         "../../scripts/literature/count_terms.py"
 
@@ -250,6 +258,7 @@ rule evaluate_article:
         words=setting("literature", "vocabulary"),
         seed=SEED,
         spark=SETTINGS["spark"],
+        preflight=literature_preflight,
     script:
         "../../scripts/literature/evaluate_article.py"
 
@@ -277,6 +286,7 @@ rule train_best:
         splits=setting("literature", "splits"),
         seed=SEED,
         spark=SETTINGS["spark"],
+        preflight=literature_preflight,
     script:
         "../../scripts/literature/train_best.py"
 

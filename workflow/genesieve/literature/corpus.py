@@ -39,8 +39,8 @@ class Corpus:
 
     `rows` has `id`, `gene`, `variation`, `class` (unless it is to be predicted), `filled` (the row
     had no text), `document` (one number per distinct text), `group` (one per paper),
-    `held_with` (as `group`, but joining texts that differ only in white space, so that they share
-    a fold), `shard` and `position`.
+    `held_with` (as `group`, but joining groups that have a text in common, white space aside, so
+    that they share a fold), `shard` and `position`.
     """
 
     folder: Path

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
+from typing import IO
 
 import pandas as pd
 
@@ -13,6 +15,7 @@ from genesieve.tables.files import FilePath
 
 MAX_ROWS = 1_000_000
 MAX_CLASSES = 100
+MAX_TEXT_BYTES = 50 * 2**20
 MIN_ROWS = 10
 
 ID = ("id",)
@@ -130,17 +133,25 @@ def _read_rows(table: Table, *, labelled: bool) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _lines(file: IO[str], path: FilePath) -> Iterator[tuple[int, str]]:
+    """Numbered from 1. A line past the limit is refused before it can fill the memory."""
+    for number, line in enumerate(iter(partial(file.readline, MAX_TEXT_BYTES + 1), ""), start=1):
+        if len(line) > MAX_TEXT_BYTES:
+            raise InputError(f"{path}, line {number}: over the limit of {MAX_TEXT_BYTES >> 20} MiB")
+        yield number, line
+
+
 def _read_texts(path: FilePath) -> Iterator[tuple[str, str]]:
     with open_text(path) as file:
-        head = list(islice(file, _LINES_TO_FIRST_TEXT))
-    first = next((number for number, line in enumerate(head) if _KAGGLE_LINE.match(line)), None)
+        head = islice(_lines(file, path), _LINES_TO_FIRST_TEXT)
+        first = next((number for number, line in head if _KAGGLE_LINE.match(line)), None)
     if first is None:  # saved again as an ordinary table
         table = read_table(path)
         yield from zip(required_text(table, ID), table.text(*TEXT), strict=True)
         return
 
     with open_text(path) as file:
-        for number, line in islice(enumerate(file, start=1), first, None):
+        for number, line in islice(_lines(file, path), first - 1, None):
             if start := _KAGGLE_LINE.match(line):
                 identifier = start[1].strip(' "')
                 if identifier.lower() not in ID:

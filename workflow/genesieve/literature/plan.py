@@ -56,6 +56,12 @@ def files(study: Study, part: str, folder: str) -> dict[str, str]:
     return named
 
 
+def preflight(study: Study, folder: str) -> dict[str, Any]:
+    """The arguments of `preflight.check_study`."""
+    predict = files(study, "test", folder) if study["predict"] else {}
+    return {"splits": study["splits"], "pmi_genes": study["pmi_genes"], "predict": predict}
+
+
 def summarised(study: Study, folder: str) -> dict[str, str]:
     """The tables behind the summary and the claims, by name."""
     names: dict[str, str] = {}

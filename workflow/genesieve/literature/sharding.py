@@ -2,19 +2,23 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from genesieve.errors import InputError
 from genesieve.literature.corpus import Corpus, shard_path, write_parquet
-from genesieve.literature.papers import Papers
+from genesieve.literature.papers import MAX_TEXT_BYTES, Papers
 from genesieve.tables import MISSING
 
 SHARD_BYTES = 8 * 2**20
 SHARD_DOCUMENTS = 1000
-MAX_TEXT_BYTES = 50 * 2**20
 # Kaggle marks a missing text as "null". Many IDs with no line at all mean the wrong file.
 MAX_ABSENT_SHARE = 0.2
 # Most papers name the gene or the variant of their row.
@@ -29,27 +33,9 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
     A row without text gets its gene and variation as its text, as in the article.
     """
     writer = _ShardWriter(Path(folder).absolute())
-    subjects = zip(papers.rows["gene"], papers.rows["variation"], strict=True)
-    wanted = dict(zip(papers.rows["id"], subjects, strict=True))
-    document_of: dict[str, int | None] = {}
-    unused = unrelated = 0
-    for identifier, text in papers.texts:
-        if identifier in document_of:
-            raise InputError(f"{papers.source}: the ID {identifier!r} has two texts")
-        if identifier not in wanted:
-            unused += 1
-            continue
-        content = text.strip().encode()
-        if len(content) > MAX_TEXT_BYTES:
-            raise InputError(
-                f"{papers.source}: the text of ID {identifier!r} is over the limit of "
-                f"{MAX_TEXT_BYTES >> 20} MiB"
-            )
-        missing = len(content) < 10 and content.decode().lower() in MISSING
-        document_of[identifier] = None if missing else writer.add(content)
-        unrelated += not (missing or _names_any(text, wanted[identifier]))
-    _check_texts_match_rows(papers, document_of)
-    _check_texts_are_related(papers, unrelated=unrelated, unused=unused)
+    document_of, unused, doubt = scan_texts(papers, writer.add)
+    if doubt:
+        logger.warning("%s", doubt)
 
     rows = papers.rows.assign(document=papers.rows["id"].map(document_of).astype(float))
     rows["filled"] = rows["document"].isna()
@@ -60,7 +46,7 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
         logger.warning("%s: %d of %d rows have no text", papers.source, len(fillers), len(rows))
 
     rows["document"] = rows["document"].astype(int)
-    rows["held_with"] = rows.get("group", rows["document"].map(writer.wordings)).factorize()[0]
+    rows["held_with"] = _held_together(rows, rows["document"].map(writer.wordings))
     rows["group"] = rows.get("group", rows["document"]).factorize()[0]
     rows[["shard", "position"]] = np.array(writer.places)[rows["document"]]
     corpus = Corpus(writer.folder, rows)
@@ -74,9 +60,53 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
     }
 
 
-def _check_texts_match_rows(papers: Papers, found: dict[str, int | None]) -> None:
-    absent = [identifier for identifier in papers.rows["id"] if identifier not in found]
-    if len(absent) > MAX_ABSENT_SHARE * len(papers.rows):
+def scan_texts(papers: Papers, keep: Callable[[bytes], int]) -> tuple[dict[str, int], int, str]:
+    """Check that the texts belong to the rows, and hand each to `keep`.
+
+    Gives what `keep` returned by ID, the number of texts without a row, and any cause for doubt.
+    """
+    subjects = zip(papers.rows["gene"], papers.rows["variation"], strict=True)
+    wanted = dict(zip(papers.rows["id"], subjects, strict=True))
+    found: set[str] = set()
+    kept, text = {}, ""
+    unused = unrelated = 0
+    for identifier, text in papers.texts:
+        if identifier in found:
+            raise InputError(f"{papers.source}: the ID {identifier!r} has two texts")
+        if identifier not in wanted:
+            unused += 1
+            continue
+        found.add(identifier)
+        content = text.strip().encode()
+        if len(content) > MAX_TEXT_BYTES:
+            raise InputError(
+                f"{papers.source}: the text of ID {identifier!r} is over the limit of "
+                f"{MAX_TEXT_BYTES >> 20} MiB"
+            )
+        if len(content) >= 10 or content.decode().lower() not in MISSING:
+            kept[identifier] = keep(content)
+            unrelated += not _names_any(text, wanted[identifier])
+    _check_texts_match_rows(papers, found, ends_a_line=text.endswith("\n"))
+    return kept, unused, _doubt_about_texts(papers, unrelated=unrelated, unused=unused)
+
+
+def _held_together(rows: pd.DataFrame, wordings: pd.Series) -> NDArray[np.intp]:
+    """Number the sets of rows that are linked by a paper or by a wording, in order of first row."""
+    if "group" not in rows:
+        return wordings.factorize()[0]
+    groups = rows["group"].factorize()[0]
+    written = ~rows["filled"].to_numpy()
+    first_group = pd.Series(groups).groupby(wordings.to_numpy()).transform("first").to_numpy()
+    links = np.ones(written.sum()), (groups[written], first_group[written])
+    _, sets = connected_components(csr_array(links, shape=(len(rows),) * 2), directed=False)
+    return pd.factorize(sets[groups])[0]
+
+
+def _check_texts_match_rows(papers: Papers, found: set[str], *, ends_a_line: bool) -> None:
+    ids = papers.rows["id"].tolist()
+    absent = [identifier for identifier in ids if identifier not in found]
+    breaks_off = not ends_a_line and absent and absent == ids[-len(absent) :]
+    if breaks_off or len(absent) > MAX_ABSENT_SHARE * len(ids):
         raise InputError(
             f"{papers.source}: lacks {len(absent)} of the variants' {len(papers.rows)} IDs, first "
             f"{absent[0]!r}. Is it cut short, or the text of another table? Write "
@@ -89,10 +119,10 @@ def _names_any(text: str, names: tuple[str, str]) -> bool:
     return any(name in text for name in names) or any(n.lower() in text.lower() for n in names)
 
 
-def _check_texts_are_related(papers: Papers, *, unrelated: int, unused: int) -> None:
+def _doubt_about_texts(papers: Papers, *, unrelated: int, unused: int) -> str:
     """Kaggle's test_text has every ID of training_variants, so IDs alone miss that mix-up."""
     if unrelated <= MAX_UNRELATED_SHARE * len(papers.rows):
-        return
+        return ""
     fault = (
         f"{papers.source}: the texts of {unrelated} of {len(papers.rows)} rows name neither "
         "the row's gene nor its variant"
@@ -100,7 +130,7 @@ def _check_texts_are_related(papers: Papers, *, unrelated: int, unused: int) -> 
     spare = unused - sum(papers.left_out.values())
     if spare > MAX_ABSENT_SHARE * len(papers.rows):
         raise InputError(f"{fault}, and {spare} more have no row. Is it the text of another table?")
-    logger.warning("%s", fault)
+    return fault
 
 
 class _ShardWriter:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from genesieve.errors import InputError
 
@@ -40,6 +39,9 @@ def assign_folds(
     if folds < 2 or sizes.max() < folds:
         return np.random.default_rng(seed).permutation(units.max() + 1)[units] % folds
 
+    # Slow to import, and Spark's workers need only the rest of this module.
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     assigned = np.empty(len(classes), dtype=np.intp)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # rare classes are kept
@@ -55,12 +57,18 @@ def groups_of(rows: pd.DataFrame, split: str) -> NDArray | None:
     return None if column is None else rows[column].to_numpy()
 
 
+def check_splits(rows: pd.DataFrame, splits: Iterable[str]) -> None:
+    """Refuse splits of which none can hold any row out."""
+    columns = [GROUP_COLUMN[split] for split in splits]
+    if all(column and rows[column].nunique() == 1 for column in columns):
+        raise InputError("all rows share one gene or paper: add 'random' to the study's splits")
+
+
 def make_folds(rows: pd.DataFrame, splits: Iterable[str], *, seed: int) -> list[Fold]:
     """Folds of rows with `class`, `held_with` and `gene`; none for a split of only one group."""
-    folds = [fold for split in splits for fold in _folds_of(rows, split, seed)]
-    if not folds:
-        raise InputError("all rows share one gene or paper: add 'random' to the study's splits")
-    return folds
+    splits = list(splits)
+    check_splits(rows, splits)
+    return [fold for split in splits for fold in _folds_of(rows, split, seed)]
 
 
 def _folds_of(rows: pd.DataFrame, split: str, seed: int) -> list[Fold]:
