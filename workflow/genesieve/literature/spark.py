@@ -1,14 +1,17 @@
 """Start and stop Spark, locally or against a cluster, with the library sent to its executors."""
 
 import errno
+import gc
 import os
 import re
+import shlex
 import socket
 import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,24 +73,33 @@ def spark_context(
         options |= {key: _as_setting(value) for key, value in (settings or {}).items()}
         environment["PYSPARK_PYTHON"] = options.get("spark.pyspark.python", sys.executable)
 
-        with _environment(environment):
-            context = SparkContext(conf=SparkConf().setAll(list(options.items())))
         try:
-            context.addPyFile(str(_zip_library(scratch / "genesieve.zip")))
-            yield context
+            with _environment(environment):
+                context = SparkContext(conf=SparkConf().setAll(list(options.items())))
+            with context:
+                context.addPyFile(str(_zip_library(scratch / "genesieve.zip")))
+                yield context
         except Py4JJavaError as error:
             if os.strerror(errno.ENOSPC) in str(error):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
             raise
         finally:
-            _stop(context)
+            _end_idle_jvm()
 
 
 def map_tasks(
     context: SparkContext, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """Run `function` on each item as a Spark task of its own; results keep the items' order."""
-    return context.parallelize(items, max(len(items), 1)).map(function).collect()
+    return context.parallelize(items, max(len(items), 1)).map(partial(_run, function)).collect()
+
+
+def _run(function: Callable[[Item], Result], item: Item) -> Result:
+    result = function(item)
+    # PySpark collects garbage after each task. Walking the imported modules outlasts most tasks.
+    gc.collect()
+    gc.freeze()
+    return result
 
 
 def _check_master(master: str) -> None:
@@ -102,11 +114,10 @@ def _check_master(master: str) -> None:
         raise InputError(f"spark.master: nothing answers at {master}")
 
 
-def _stop(context: SparkContext) -> None:
-    """End the JVM too: PySpark would keep it, with this context's folders, for the next one."""
-    context.stop()
+def _end_idle_jvm() -> None:
+    """PySpark would keep it for the next context, after its folders are gone."""
     gateway: Any = SparkContext._gateway
-    if gateway.proc is not None:
+    if gateway and gateway.proc and SparkContext._active_spark_context is None:
         gateway.shutdown()
         gateway.proc.stdin.close()
         gateway.proc.wait()
@@ -115,6 +126,7 @@ def _stop(context: SparkContext) -> None:
 
 def _local_settings(scratch: Path, threads: int, *, long_running: bool) -> dict[str, str]:
     compiler = "-XX:+UseParallelGC" if long_running else QUICK_START
+    java = f"-XX:ActiveProcessorCount={threads} -Djava.io.tmpdir={shlex.quote(str(scratch))}"
     return {
         "spark.driver.host": LOOPBACK,
         "spark.driver.bindAddress": LOOPBACK,
@@ -122,7 +134,7 @@ def _local_settings(scratch: Path, threads: int, *, long_running: bool) -> dict[
         # TCP delays each Python task by 40 ms, but a socket's path has a short limit.
         "spark.python.unix.domain.socket.enabled": _as_setting(len(bytes(scratch)) < 60),
         "spark.python.unix.domain.socket.dir": str(scratch),
-        "spark.driver.defaultJavaOptions": f"-XX:ActiveProcessorCount={threads} {compiler}",
+        "spark.driver.defaultJavaOptions": f"{java} {compiler}",
     }
 
 
