@@ -6,13 +6,6 @@
 expression_plan = plan_of("expression")
 
 
-def memory_to_shave(wildcards, input, attempt):
-    """Megabytes for the matrix, and for the network that is checked before the fit."""
-    checked = expression_plan.references(study_of("expression", wildcards)).values()
-    for_checks = scaled(0, 30, 4000)(wildcards, checked, attempt)
-    return scaled(1500, 30)(wildcards, input, attempt) + for_checks
-
-
 rule simulate_expression:
     """Simulate one experiment with known truth."""
     input:
@@ -125,7 +118,13 @@ rule shave_genes:
         ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=memory_to_shave,
+        # For the matrix, and for the network that is checked before the fit.
+        mem_mb=lambda w, input, attempt: (
+            scaled(1500, 30)(w, input, attempt)
+            + scaled(0, 30, 4000)(
+                w, expression_plan.references(study_of("expression", w)).values(), attempt
+            )
+        ),
         runtime=scaled(10, 0.05),
     params:
         seed=SEED,
