@@ -48,11 +48,9 @@ no factorisation:
 - Hubs: three proteins of each network interact with half of it.
 - One family: each of its proteins hits all others. Its hits grow tenfold, so the optimal matching
   needs {ONE_FAMILY} times the steps.
-- Dense hits: the same proteins with ten times the hits. Comparing two proteins' hits in third
-  species costs as much as they have hits, so the need is {ALL_PAIRS}.
-- One web: five equal hits for each protein join all into one component. Paths that improve a
-  matching then grow longer with it; the need is set at {ONE_FAMILY}.
-- Many species: 2, 6 and 18, which is ten times the pairs of species and 41 times the triples.
+- Dense hits: the same proteins in superfamilies ten times as large.
+- One web: five equal hits for each protein join all into one component.
+- Many species: 2, 6 and 18, which is about ten times the pairs of species.
 """
 
 
@@ -110,16 +108,16 @@ def awkward_inputs(scale):
     family["evalue"] = 10 ** -generator.uniform(50, 200, len(family))
     yield "one family", replace(fixed, similarity=pd.concat([fixed.similarity, family])), ONE_FAMILY
 
-    yield "dense hits", simulate(FUSE_PROTEINS, superfamily_size=20 * scale), ALL_PAIRS
+    yield "dense hits", simulate(FUSE_PROTEINS, superfamily_size=20 * scale), 10
 
     web = pd.concat(
         pd.DataFrame({"query": b.repeat(5), "subject": generator.choice(a, 5 * len(b))})
         for a, b in combinations(names.values(), 2)
     )
-    yield "one web", replace(grown, similarity=web.assign(evalue=0.0)), ONE_FAMILY
+    yield "one web", replace(grown, similarity=web.assign(evalue=0.0)), 10
 
     species = {0.1: 2, 1: 6, 10: 18}[scale]
-    yield "many species", simulate_networks(proteins=[1000] * species, seed=SEED), 41
+    yield "many species", simulate_networks(proteins=[1000] * species, seed=SEED), 10
 
 
 def align_all_ways(problem):

@@ -11,18 +11,6 @@ REFERENCES = result("alignment", "work/references.npz")
 FACTORS = result("alignment", "work/factors.npz")
 
 
-def references_to_check(wildcards, input):
-    """What the factorisation checks before it starts, though it does not use it.
-
-    Snakemake does not record a parameter whose function takes `input`, so other references cause
-    no new fit. Files that a rule has yet to make are left to `read_references`.
-    """
-    study = study_of("alignment", wildcards)
-    files = alignment_plan.reference_files(study)
-    is_ready = files and all(map(os.path.exists, files))
-    return alignment_plan.reference_settings(study, "") if is_ready else {}
-
-
 rule unpack_five_species:
     """Take the networks and cross-species hits out of NetCoffee's archive."""
     input:
@@ -170,7 +158,8 @@ rule factorise_networks:
         options=lambda w: alignment_plan.fuse_settings(
             study_of("alignment", w), "ranks", "gamma", "max_iterations", "weights"
         ),
-        references=references_to_check,
+        # Snakemake records no parameter that takes `input`, so other references cause no new fit.
+        references=lambda w, input: alignment_plan.references_to_check(study_of("alignment", w)),
     script:
         "../../scripts/alignment/factorise_networks.py"
 

@@ -1,5 +1,6 @@
 """What an alignment study reads and writes. Standard library only: the Snakefile imports this."""
 
+from pathlib import Path
 from typing import Any
 
 from genesieve.errors import InputError
@@ -134,6 +135,13 @@ def network_settings(study: Study, simulated: str) -> Study:
 def reference_settings(study: Study, simulated: str) -> Study:
     """The arguments of `read_references`."""
     return {key: _with_simulated_files(study, simulated)[key] for key in _REFERENCE_KEYS}
+
+
+def references_to_check(study: Study) -> Study:
+    """`reference_settings`, or none while a rule has yet to make one of the files."""
+    files = reference_files(study)
+    is_ready = files and all(Path(path).exists() for path in files)
+    return reference_settings(study, "") if is_ready else {}
 
 
 def fuse_settings(study: Study, *keys: str) -> Study:
