@@ -67,7 +67,8 @@ def calls(scale, folder):
 
     yield Call("simulate_genotypes", lambda: gwas.simulate_genotypes(n, p, seed=SEED))
     yield Call("simulate_ld_genotypes", lambda: gwas.simulate_ld_genotypes(n, p, seed=SEED))
-    yield Call("simulate_trait", lambda: gwas.simulate_trait(genotypes, seed=SEED), 10**0.5)
+    # A new subset has yet to count its alleles.
+    yield Call("simulate_trait", lambda: gwas.simulate_trait(genotypes[1:], seed=SEED))
     yield Call("read_genotypes, .bed", lambda: gwas.read_genotypes(bed), 10**0.5)
     for name, export in EXPORTS.items():
         plink2(folder, "--bfile cohort --chr 1 --out part", export)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -278,7 +278,7 @@ def _codes(dosages: np.ndarray) -> np.ndarray:
     classes = [dosages == 0, dosages == 1, dosages == 2, np.isnan(dosages)]
     if sum(map(np.count_nonzero, classes)) < dosages.size:
         raise InputError("Only the genotypes 0, 1, 2 and NaN can be packed.")
-    return np.sum([code * mask for code, mask in zip(CODES, classes, strict=True)], 0, np.uint8)
+    return reduce(np.add, (code * mask for code, mask in zip(CODES, classes, strict=True)))
 
 
 def _known_coding(coding: str) -> str:
