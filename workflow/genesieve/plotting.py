@@ -39,6 +39,8 @@ def new_figure(
 
 def save_figure(figure: Figure, paths: Iterable[str | PathLike[str]]) -> None:
     """Save in the format of each path's suffix, without a date, so that redrawing is repeatable."""
+    for axis in figure.findobj(mpl.axis.Axis):
+        axis.get_majorticklabels()  # ticks have no text until asked for it
     for text in figure.findobj(mpl.text.Text):
         # Dollar signs in users' names are not mathematics; those in log-axis ticks are.
         if "\\mathdefault" not in text.get_text() and "$" in text.get_text():
