@@ -186,7 +186,8 @@ def _as_meant(value: Any, types: set[str]) -> Any:
 
 
 def _describe(error: Any) -> str:
-    if error.validator == "type" and isinstance(error.instance, bool):
+    wants_text = error.validator == "type" and "string" in error.validator_value
+    if wants_text and isinstance(error.instance, bool):
         return f"{error.message}; put yes, no, on, off, true or false in quotes where it is a name"
     if error.validator != "additionalProperties":
         return str(error.message)
