@@ -23,8 +23,8 @@ From one size to the next, the papers are {ROWS_GROWTH} times as many and {ROWS_
 long. The largest input has Kaggle's size and shape ({KAGGLE_SHAPE["rows"]:,} rows, papers of about
 60 kB), so the usual one has about 1,000 rows and 20 MB of text; the
 [speed page](literature_speed.md) goes on to ten times Kaggle's. A tenth as many variants are
-predicted. Rules use the split by document. Functions fit one of its folds, in a Spark that is
-already running. The usual CIViC file has {CIVIC_ROWS:,} rows.
+predicted. Models are scored on one fold, where the default `splits` have 16. Functions use a Spark
+that is already running. The usual CIViC file has {CIVIC_ROWS:,} rows.
 """
 
 
@@ -131,7 +131,7 @@ def calls_on_spark(context, corpus, new, folder):
 
 def studies(scale, folder):
     simulate(scale, folder)
-    study = {"variants": "training_variants", "text": "training_text", "splits": ["document"]}
+    study = {"variants": "training_variants", "text": "training_text", "splits": ["holdout"]}
     study |= {"pmi_terms": TERMS, "predict": {"variants": "test_variants", "text": "test_text"}}
     return {"simulated": study}
 
