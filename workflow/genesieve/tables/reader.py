@@ -19,6 +19,7 @@ from genesieve.tables.table import Table
 
 # R's write.table puts a backslash before a quote within a cell; nothing else can mean this.
 _R_ESCAPED_QUOTE = re.compile(r'\\"[^"\s;,|]')
+_PIECE_CHARACTERS = 2**16
 
 
 class EmptyTableError(InputError):
@@ -59,7 +60,7 @@ def read_table(
         width, fewest = _widths_allowed(rows[0], rows[1:], width)
 
     try:
-        columns = _parse(text[first.offset :], separator, width)
+        columns = _parse(text, first.offset, separator, width)
     except pa.ArrowInvalid:
         _check_rows(path, text, separator, first.line, width, fewest)
         columns = _parse_padded(_body(text, separator, first.line, width), width)
@@ -97,7 +98,7 @@ def _widths_allowed(
     return width, min(width, max([1, *numeric]) + 1)
 
 
-def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
+def _parse(text: str, start: int, separator: str, width: int) -> list[pa.ChunkedArray]:
     def skip_filler(row: pyarrow.csv.InvalidRow) -> str:
         filler = row.text.startswith(layout.COMMENT_MARKS) or not row.text.strip(separator + ' \t"')
         return "skip" if filler else "error"
@@ -105,14 +106,14 @@ def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
     names = [str(index) for index in range(width)]
     # Arrow's threads get no Python object, neither bytes nor a handler: one that frees it while
     # Python exits aborts the process.
-    content = pa.array([body], pa.large_string()).buffers()[2]
+    content = _encoded(text, start)
 
     def read(handler: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
         return pyarrow.csv.read_csv(
             content,
             pyarrow.csv.ReadOptions(column_names=names, block_size=2**25, use_threads=not handler),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values='"' in body, invalid_row_handler=handler
+                delimiter=separator, newlines_in_values='"' in text, invalid_row_handler=handler
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
@@ -127,15 +128,26 @@ def _parse(body: str, separator: str, width: int) -> list[pa.ChunkedArray]:
         if not pc.any(dropped).as_py():
             break
         dropped = pc.and_(dropped, pc.equal(pc.utf8_trim_whitespace(cells), ""))
-    if "#" in body or "!" in body:
+    if "#" in text or "!" in text:
         dropped = pc.or_(dropped, pc.match_substring_regex(first, layout.COMMENT))
     return (table.filter(pc.invert(dropped)) if pc.any(dropped).as_py() else table).columns
+
+
+def _encoded(text: str, start: int) -> pa.Buffer:
+    """Copy to Arrow's memory in pieces, since whole copies would double the peak."""
+    starts = range(start, len(text), _PIECE_CHARACTERS)
+    sizes = (len(text[at : at + _PIECE_CHARACTERS].encode()) for at in starts)
+    content = pa.allocate_buffer(len(text) - start if text.isascii() else sum(sizes))
+    with pa.FixedSizeBufferWriter(content) as writer:
+        for at in starts:
+            writer.write(text[at : at + _PIECE_CHARACTERS].encode())
+    return content
 
 
 def _parse_padded(rows: Iterator[layout.Record], width: int) -> list[pa.ChunkedArray]:
     padded = io.StringIO()
     csv.writer(padded).writerows(row.cells + [""] * (width - len(row.cells)) for row in rows)
-    return _parse(padded.getvalue(), ",", width)
+    return _parse(padded.getvalue(), 0, ",", width)
 
 
 def _names(path: FilePath, header: layout.Record, columns: list[pa.ChunkedArray]) -> list[str]:
