@@ -85,7 +85,7 @@ def calibrate_discordance(
             gaps = [np.subtract(*moments.variates_at(solution.pair, *pair)) for pair in views]
             return _over_root_mean_square(np.abs(gaps) / errors(genes, labellings))
 
-        blocks = gene_blocks(len(matrix))
+        blocks = gene_blocks(*matrix.shape)
         scores = list(tqdm(run(score, blocks), "Permuting", len(blocks), disable=not progress))
         status = _status(matrix, design, solution, fdr=fdr, permutations=permutations)
 
