@@ -232,3 +232,11 @@ def test_scores_on_the_annotated_corpora(shared):
     folder = shared / "data/literature/mentions"
     assert corpora.score(corpora.read_mutationfinder(folder), corpora.substitutions).f1 >= 0.95
     assert corpora.score(corpora.read_tmvar(folder), corpora.spans).f1 >= 0.92
+
+
+@pytest.mark.parametrize("space", "\u00a0\u2009\u202f")
+def test_typeset_spaces_are_spaces(space):
+    text = "A change of valine to glutamic acid at codon 601, and c.1799 T > A"
+    found = find_variants(text.replace(" ", space))
+    assert found == find_variants(text)
+    assert [mention.name for mention in found] == ["V601E", "c.1799T>A"]

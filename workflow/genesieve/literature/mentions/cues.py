@@ -58,7 +58,7 @@ _AFTER_A_LETTER = (
 )
 _AT_ANY_NUMBER = (
     Cue(  # 677C>T, 35delG, IVS3+1G>A, 1978(TATC)
-        rf"""{_DIGITS} (?= [-+_/?*,:(0-9 \u2013\u2212\u2009]{{0,24}}+
+        rf"""{_DIGITS} (?= [-+_/?*,:(0-9 \u2013\u2212]{{0,24}}+
         (?: (?: [Dd]el | [Ii]ns | [Dd]up ) (?: ins )? [acgt]{{0,60}}+ (?![a-z])
           | [ACGTUacgtu]{{1,60}}+
             (?: {GAP} (?: [{ARROW_HEADS}/=\[] | {DASH} | to ) | \)[(\[] ) ) )""",

@@ -13,6 +13,7 @@ from genesieve.literature.mentions.wildcards import with_wildcards
 RESTATED_WITHIN = 60
 """Characters."""
 
+_TYPESET_SPACES = "\u00a0\u2002\u2005\u2009\u200a\u202f"  # no-break and thin ones, as in journals
 _START = attrgetter("start")
 
 
@@ -32,6 +33,8 @@ def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Men
     >>> [mention.name for mention in find_variants("p.Val600Glu (c.1799T>A) in T47D cells")]
     ['V600E', 'c.1799T>A']
     """
+    for space in _TYPESET_SPACES:
+        text = text.replace(space, " ")
     mentions = _scan(text, known)
     if known and text.islower():
         found = {(mention.end, mention.name) for mention in mentions}

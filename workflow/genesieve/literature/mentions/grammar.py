@@ -56,7 +56,7 @@ class Form:
 
 START = r"(?<![A-Za-z0-9])"
 END = r"(?![A-Za-z0-9])"
-SPACE = r"[ \n\u00a0\u2009]"
+SPACE = r"[ \n]"
 GAP = rf"{SPACE}?"
 DASH = r"[-\u2010-\u2014\u2212]"
 ARROW_HEADS = r">\u2192\u21d2\u27f6\u2794\uff1e"
