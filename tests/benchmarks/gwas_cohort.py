@@ -21,11 +21,10 @@ from genesieve.gwas import (
     simulate_ld_genotypes,
 )
 from genesieve.gwas.association import associate
-from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.structure import independent_snps
 from genesieve.results import write_table
 from tests.benchmarks.harness import Measurement, best_time, publish
-from tests.gwas.cohorts import analyse, plink2, read_report
+from tests.gwas.cohorts import analyse, plink2, read_report, write_plink
 from tests.runs import REFERENCE_DATA
 
 THREADS = numba.get_num_threads()

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from genesieve import gwas
-from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.structure import independent_snps
 from genesieve.results import write_table
 from tests.benchmarks.growth import Call, publish_growth
-from tests.gwas.cohorts import analyse, plink2
+from tests.gwas.cohorts import analyse, plink2, write_plink
 
 SAMPLES, SNPS, CHROMOSOMES = 4000, 50_000, 22
 MISSING_CALLS, MISSING_TRAITS = 0.005, 0.02

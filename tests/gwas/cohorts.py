@@ -16,6 +16,7 @@ from genesieve.gwas import plan, read_genotypes
 from genesieve.gwas.checks import check_files
 from genesieve.gwas.cohort import read_cohort
 from genesieve.gwas.describe import describe_cohort
+from genesieve.gwas.formats.plink import create_bed, write_bim_and_fam
 from genesieve.gwas.selection import select_snps
 from genesieve.gwas.traits import select_trait
 
@@ -95,3 +96,10 @@ def analyse(**given):
     data = select_trait(genotypes, cohort, study["traits"], **filters)
     selection = select_snps(data, cohort, study, seed=0)
     return SimpleNamespace(cohort=cohort, relatives=relatives, data=data, **vars(selection))
+
+
+def write_plink(bed, packed, *, variants, samples):
+    rows = create_bed(bed, n_variants=len(variants), n_samples=len(samples))
+    rows[:] = packed
+    rows.flush()
+    write_bim_and_fam(bed, variants=variants, samples=samples)

@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, convert_genotypes, read_genotypes
 from genesieve.gwas.cohort import open_tables
-from genesieve.gwas.formats.plink import write_plink
 from genesieve.gwas.reading import reading_counts
 from genesieve.results import read_result
-from tests.gwas.cohorts import plink2, random_dosages, write_bed
+from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_plink
 
 NAN = np.nan
 VCF_HEADER = """##fileformat=VCFv4.2

@@ -81,16 +81,6 @@ def map_bed(bed: Path, *, n_variants: int, n_samples: int) -> NDArray[np.uint8]:
     return packed
 
 
-def write_plink(
-    bed: Path, packed: NDArray[np.uint8], *, variants: pd.DataFrame, samples: pd.DataFrame
-) -> None:
-    """Write `packed` (variants, bytes) as `bed`, with a .bim and a .fam beside it."""
-    with bed.open("wb") as file:
-        file.write(BED_HEADER)
-        packed.tofile(file)
-    write_bim_and_fam(bed, variants=variants, samples=samples)
-
-
 def create_bed(bed: Path, *, n_variants: int, n_samples: int) -> np.memmap:
     """A new .bed, mapped for writing as (variants, bytes)."""
     row = bytes(-(-n_samples // 4))
