@@ -1,8 +1,8 @@
 """Align a study's networks by one method."""
 
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.members import cluster_table
-from genesieve.alignment.methods import ALIGNERS
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.members import cluster_table
+from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.problem import Problem
 from genesieve.jobs import Job, run
 from genesieve.results import write_table

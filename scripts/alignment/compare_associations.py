@@ -1,7 +1,7 @@
 """Compare FUSE's predicted associations with sequence and with GO."""
 
-from genesieve.alignment.associations import classify_pairs, cumulative_agreement
-from genesieve.alignment.factors import Associations, Factors
+from genesieve.alignment.fuse.factors import Associations, Factors
+from genesieve.alignment.paper.associations import classify_pairs, cumulative_agreement
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
 from genesieve.jobs import Job, run

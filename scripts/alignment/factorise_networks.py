@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genesieve.alignment.fuse import Fuse
+from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.inputs.references import read_references
 from genesieve.alignment.problem import Problem
 from genesieve.jobs import Job, run

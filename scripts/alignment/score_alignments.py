@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genesieve.alignment.measures import coverage, score_alignments
+from genesieve.alignment.evaluation.measures import coverage, score_alignments
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
 from genesieve.jobs import Job, run

@@ -1,8 +1,8 @@
 """Transfer GO terms within clusters, and test the transfer on known terms."""
 
+from genesieve.alignment.evaluation.transfer import transfer_annotations
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.alignment.transfer import transfer_annotations
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 

@@ -1,6 +1,6 @@
 """Give the colon array's rows their accessions and symbols."""
 
-from genesieve.expression.public import colon_annotation
+from genesieve.expression.paper.public import colon_annotation
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 

@@ -1,6 +1,6 @@
 """Turn the Golden Spike download into tables."""
 
-from genesieve.expression.public import golden_spike_tables
+from genesieve.expression.paper.public import golden_spike_tables
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 

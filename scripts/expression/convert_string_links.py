@@ -2,7 +2,7 @@
 
 import gc
 
-from genesieve.expression.public import string_links
+from genesieve.expression.paper.public import string_links
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 

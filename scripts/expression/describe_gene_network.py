@@ -1,6 +1,6 @@
 """Describe the protein network among each list's genes."""
 
-from genesieve.expression.network import describe_lists, read_network
+from genesieve.expression.study.network import describe_lists, read_network
 from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_table
 

@@ -1,6 +1,6 @@
 """Set the paper's claims beside what a comparison measured."""
 
-from genesieve.expression.claims import comparison_claims
+from genesieve.expression.paper.claims import comparison_claims
 from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_claims
 

@@ -1,6 +1,6 @@
 """Score each method against the known truth."""
 
-from genesieve.expression.evaluate import read_truth, score_methods
+from genesieve.expression.study.evaluate import read_truth, score_methods
 from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_table
 

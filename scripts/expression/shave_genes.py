@@ -1,11 +1,11 @@
 """Compare two groups of samples by every method."""
 
-from genesieve.expression.dataset import read_dataset
-from genesieve.expression.evaluate import read_truth
-from genesieve.expression.kcca import KernelCCA
-from genesieve.expression.network import read_network
-from genesieve.expression.prepare import prepare_dataset
-from genesieve.expression.shaving import shave_genes
+from genesieve.expression.inputs.dataset import read_dataset
+from genesieve.expression.inputs.prepare import prepare_dataset
+from genesieve.expression.kcca.estimator import KernelCCA
+from genesieve.expression.study.compare import shave_genes
+from genesieve.expression.study.evaluate import read_truth
+from genesieve.expression.study.network import read_network
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 

@@ -1,7 +1,7 @@
 """Run the paper's simulation study."""
 
-from genesieve.expression.claims import simulation_claims
-from genesieve.expression.simulation_study import run_simulation_study
+from genesieve.expression.paper.claims import simulation_claims
+from genesieve.expression.paper.simulation_study import run_simulation_study
 from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 

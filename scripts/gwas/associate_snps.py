@@ -1,9 +1,9 @@
 """Test each SNP alone against one trait."""
 
-from genesieve.gwas.association import associate
-from genesieve.gwas.cohort import Cohort
-from genesieve.gwas.reading import read_genotypes
-from genesieve.gwas.traits import select_trait
+from genesieve.gwas.cohort.cohort import Cohort
+from genesieve.gwas.cohort.traits import select_trait
+from genesieve.gwas.genotypes.reading import read_genotypes
+from genesieve.gwas.study.association import associate
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 

@@ -1,6 +1,6 @@
 """Check a study's files without reading the genotypes."""
 
-from genesieve.gwas.checks import check_files
+from genesieve.gwas.study.checks import check_files
 from genesieve.jobs import Job, run
 
 

@@ -1,6 +1,6 @@
 """Repeat one of the paper's simulation experiments."""
 
-from genesieve.gwas import simulation_study
+from genesieve.gwas.paper import simulation_study
 from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 

@@ -1,7 +1,7 @@
 """Convert one genotype file for memory mapping."""
 
-from genesieve.gwas.checks import check_before_long_job
-from genesieve.gwas.reading import convert_genotypes
+from genesieve.gwas.genotypes.reading import convert_genotypes
+from genesieve.gwas.study.checks import check_before_long_job
 from genesieve.jobs import Job, run
 
 

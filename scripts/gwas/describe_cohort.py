@@ -1,9 +1,9 @@
 """Assemble the samples of a study, with their principal components and relatives."""
 
-from genesieve.gwas.checks import check_before_long_job
-from genesieve.gwas.cohort import read_cohort
-from genesieve.gwas.describe import describe_cohort
-from genesieve.gwas.reading import read_genotypes, reading_counts
+from genesieve.gwas.cohort.cohort import read_cohort
+from genesieve.gwas.cohort.describe import describe_cohort
+from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
+from genesieve.gwas.study.checks import check_before_long_job
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 

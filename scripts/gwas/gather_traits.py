@@ -1,7 +1,7 @@
 """Gather the traits' tables into the study's."""
 
-from genesieve.gwas import gather
-from genesieve.gwas.claims import cohort_claims
+from genesieve.gwas.paper.claims import cohort_claims
+from genesieve.gwas.study import gather
 from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 

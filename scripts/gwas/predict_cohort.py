@@ -1,9 +1,9 @@
 """Score a new cohort."""
 
-from genesieve.gwas.cohort import Cohort, open_new_tables
-from genesieve.gwas.prediction import count_training_samples, predict_cohort
-from genesieve.gwas.reading import read_genotypes, reading_counts
-from genesieve.gwas.scores import ScoreModel
+from genesieve.gwas.cohort.cohort import Cohort, open_new_tables
+from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
+from genesieve.gwas.scores.model import ScoreModel
+from genesieve.gwas.scores.prediction import count_training_samples, predict_cohort
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 

@@ -1,10 +1,10 @@
 """Select the SNPs of one trait, or of several jointly."""
 
-from genesieve.gwas.checks import check_before_long_job
-from genesieve.gwas.cohort import Cohort
-from genesieve.gwas.reading import read_genotypes
-from genesieve.gwas.selection import select_snps
-from genesieve.gwas.traits import select_trait
+from genesieve.gwas.cohort.cohort import Cohort
+from genesieve.gwas.cohort.traits import select_trait
+from genesieve.gwas.genotypes.reading import read_genotypes
+from genesieve.gwas.study.checks import check_before_long_job
+from genesieve.gwas.study.selection import select_snps
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genesieve.gwas.simulated_cohort import simulate_cohort
+from genesieve.gwas.study.simulated_cohort import simulate_cohort
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 

@@ -1,10 +1,10 @@
 """Clean each distinct document on Spark, and find its variants."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.preflight import check_study
-from genesieve.literature.spark import spark_context
+from genesieve.literature.corpus.cleaning import clean_corpus
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.checks import check_study
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Count on Spark how often the user's terms share a document."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.cooccurrence import term_pmi
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.preflight import check_study
-from genesieve.literature.spark import spark_context
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.pmi.cooccurrence import term_pmi
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.checks import check_study
 from genesieve.results import write_table
 
 

@@ -1,12 +1,12 @@
 """Count on Spark how often a gene's variants share a document, and test what that predicts."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.association import associate
-from genesieve.literature.cooccurrence import variant_pmi
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.preflight import check_study
-from genesieve.literature.saved import read_saved
-from genesieve.literature.spark import spark_context
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.pmi.auc import associate
+from genesieve.literature.pmi.cooccurrence import variant_pmi
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.checks import check_study
+from genesieve.literature.study.saved import read_saved
 from genesieve.results import write_table
 
 

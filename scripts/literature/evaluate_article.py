@@ -3,11 +3,11 @@
 import pandas as pd
 
 from genesieve.jobs import Job, run
-from genesieve.literature.article import evaluate_article
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.preflight import check_study
-from genesieve.literature.spark import spark_context
-from genesieve.literature.splits import held_out_table, make_folds
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.evaluation.splits import held_out_table, make_folds
+from genesieve.literature.paper.article import evaluate_article
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.checks import check_study
 from genesieve.results import write_table
 
 # From this size on, Java's optimising compiler saves more time than it takes.

@@ -1,8 +1,8 @@
 """List the variants whose pairs get a PMI."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.catalogue import list_variants
-from genesieve.literature.corpus import Corpus
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.pmi.catalogue import list_variants
 from genesieve.results import write_table
 
 

@@ -2,7 +2,7 @@
 
 from genesieve.jobs import Job, run
 from genesieve.literature.figures import draw_exploration
-from genesieve.literature.saved import read_saved
+from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure
 
 

@@ -2,9 +2,9 @@
 
 from genesieve.jobs import Job, run
 from genesieve.literature.best.model import BestClassifier
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.prediction import predict_classes
-from genesieve.literature.spark import spark_context
+from genesieve.literature.best.prediction import predict_classes
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.spark.context import spark_context
 from genesieve.results import write_table
 
 

@@ -1,8 +1,8 @@
 """Check the variants to predict, and store each of their distinct texts once."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.sharding import write_corpus
-from genesieve.literature.sources import read_papers
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs.sources import read_papers
 from genesieve.results import write_summary
 
 

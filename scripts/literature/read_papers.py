@@ -1,9 +1,9 @@
 """Check a study's labelled input, store each distinct text once, and count what is there."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.exploration import explore
-from genesieve.literature.sharding import write_corpus
-from genesieve.literature.sources import read_papers
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs.sources import read_papers
+from genesieve.literature.study.exploration import explore
 from genesieve.results import write_summary, write_table
 
 

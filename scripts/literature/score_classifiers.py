@@ -3,15 +3,15 @@
 import pandas as pd
 
 from genesieve.jobs import Job, run
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.saved import read_saved
-from genesieve.literature.scoring import (
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.evaluation.scoring import (
     calibration_table,
     confusion_table,
     judge_rows,
     metrics_table,
     prior_out_of_fold,
 )
+from genesieve.literature.study.saved import read_saved
 from genesieve.results import write_table
 
 

@@ -1,11 +1,11 @@
 """Fit the best model in each fold and to all rows, on Spark."""
 
 from genesieve.jobs import Job, run
-from genesieve.literature.best_on_spark import describe_corpus, train_best
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.preflight import check_study
-from genesieve.literature.spark import spark_context
-from genesieve.literature.splits import held_out_table, make_folds
+from genesieve.literature.best.on_spark import describe_corpus, train_best
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.evaluation.splits import held_out_table, make_folds
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.checks import check_study
 from genesieve.results import write_table
 
 

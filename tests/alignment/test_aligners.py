@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genesieve.alignment import align, read_problem, read_references, score_alignments
-from genesieve.alignment.baselines import isorank_scores
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.measures import correctness, measure
-from genesieve.alignment.methods import ALIGNERS
+from genesieve.alignment.aligners.baselines import isorank_scores
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.methods import ALIGNERS
+from genesieve.alignment.evaluation.measures import correctness, measure
 from genesieve.alignment.plan import METHODS
 from genesieve.errors import InputError
 from tests.alignment.datasets import napabench

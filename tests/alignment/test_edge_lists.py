@@ -1,8 +1,8 @@
 import networkx as nx
 import pytest
 
-from genesieve.alignment.inputs.networks import read_network
 from genesieve.errors import InputError
+from genesieve.networks.reader import read_network
 
 EDGES = [(a, b) for a in range(1, 9) for b in range(a + 1, 9)]
 KNOWN = {str(protein) for protein in range(1, 9)}

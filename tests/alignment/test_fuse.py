@@ -5,12 +5,12 @@ import pytest
 from scipy import linalg, sparse
 
 from genesieve.alignment import Fuse, read_problem
-from genesieve.alignment.associations import classify_pairs, cumulative_agreement
-from genesieve.alignment.baselines import align_sequence
-from genesieve.alignment.factors import Associations, Factors
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.nmtf import factorise, random_start
-from genesieve.alignment.ranks import choose_ranks
+from genesieve.alignment.aligners.baselines import align_sequence
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.fuse.factors import Associations, Factors
+from genesieve.alignment.fuse.nmtf import factorise, random_start
+from genesieve.alignment.fuse.ranks import choose_ranks
+from genesieve.alignment.paper.associations import classify_pairs, cumulative_agreement
 from genesieve.alignment.references import Terms
 from genesieve.errors import InputError
 from tests.alignment.datasets import nmtf_oracle
@@ -24,7 +24,7 @@ def factors(problem):
 
 @pytest.fixture(autouse=True)
 def several_blocks_of_rows(monkeypatch):
-    monkeypatch.setattr("genesieve.alignment.factors.BLOCK_ROWS", 64)
+    monkeypatch.setattr("genesieve.alignment.fuse.factors.BLOCK_ROWS", 64)
 
 
 def reconstruction(factors):

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from genesieve.alignment import Problem, align, read_problem, simulate_networks
-from genesieve.alignment.inputs.identifiers import UNKNOWN, Directory
-from genesieve.alignment.inputs.networks import read_network
 from genesieve.alignment.inputs.similarity import read_hits
 from genesieve.errors import InputError
+from genesieve.networks.identifiers import UNKNOWN, Directory
+from genesieve.networks.reader import read_network
 
 HUMAN = [("P00001", "P00002"), ("P00002", "P00003"), ("P00003", "P00004")]
 YEAST = [("YAL001C", "YAL002W"), ("YAL002W", "YAL003W")]
@@ -375,7 +375,7 @@ def test_edges_equal_those_of_networkx(edges):
         ("inputs.study.MAX_SPECIES", "2 to 1 species"),
         ("inputs.study.MAX_PROTEINS", "7 proteins; the limit is 1"),
         ("inputs.study.MAX_HITS", "3 hits; the limit is 1"),
-        ("fuse.MAX_PROTEINS", "at most 1 proteins, not 7"),
+        ("fuse.model.MAX_PROTEINS", "at most 1 proteins, not 7"),
     ],
 )
 def test_sizes_past_the_limit_are_refused(monkeypatch, limit, message):

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from genesieve.alignment.matching import match_progressively, max_weight_matching
+from genesieve.alignment.aligners.matching import match_progressively, max_weight_matching
 from genesieve.alignment.products import product_at
 
 

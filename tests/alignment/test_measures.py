@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from genesieve.alignment import read_problem, score_alignments
-from genesieve.alignment.claims import judge_claims
+from genesieve.alignment.evaluation.measures import conservation, consistency, correctness, coverage
+from genesieve.alignment.evaluation.transfer import hidden_precision, propose, transfer_annotations
 from genesieve.alignment.figures import plot_coverage
-from genesieve.alignment.measures import conservation, consistency, correctness, coverage
+from genesieve.alignment.paper.claims import judge_claims
 from genesieve.alignment.references import References, Terms
-from genesieve.alignment.transfer import hidden_precision, propose, transfer_annotations
 
 
 @pytest.fixture(scope="module")

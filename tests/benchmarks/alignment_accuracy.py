@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from genesieve.alignment import Fuse, read_problem, read_references, score_alignments
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.methods import ALIGNERS
+from genesieve.alignment.aligners.refined import align_refined
 from genesieve.alignment.clusters import drop_unaligned, membership
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.measures import consistency, measure
-from genesieve.alignment.methods import ALIGNERS
-from genesieve.alignment.nmtf import factorise
-from genesieve.alignment.refined import align_refined
+from genesieve.alignment.evaluation.measures import consistency, measure
+from genesieve.alignment.fuse.nmtf import factorise
 from tests.alignment import datasets
 from tests.benchmarks.harness import Measurement, publish
 from tests.runs import REFERENCE_DATA

@@ -17,8 +17,8 @@ from genesieve.alignment import (
     score_alignments,
     simulate_networks,
 )
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.methods import ALIGNERS
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.plan import simulated_files
 from genesieve.results import write_table
 from tests.benchmarks.growth import Call, publish_growth

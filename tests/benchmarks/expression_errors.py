@@ -10,8 +10,8 @@ from scipy.stats import false_discovery_control
 
 from genesieve import expression
 from genesieve.expression import Design, KernelCCA
-from genesieve.expression.evaluate import list_metrics
 from genesieve.expression.simulate import Simulated, simulate_experiment, simulate_paper
+from genesieve.expression.study.evaluate import list_metrics
 from tests.benchmarks.harness import Measurement, publish
 from tests.expression.studies import as_dataset, colon, views
 

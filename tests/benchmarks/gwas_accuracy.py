@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from genesieve.gwas.simulation_study import (
+from genesieve.gwas.paper.simulation_study import (
     compare_grouping,
     compare_methods,
     matches_paper,

@@ -10,8 +10,8 @@ import numba
 import numpy as np
 import psutil
 
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.iht import IHTCV
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.iht.estimators import IHTCV
 from genesieve.gwas.simulate import simulate_ld_genotypes, simulate_trait
 from tests.benchmarks.harness import Measurement, publish
 

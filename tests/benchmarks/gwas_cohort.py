@@ -20,8 +20,8 @@ from genesieve.gwas import (
     read_genotypes,
     simulate_ld_genotypes,
 )
-from genesieve.gwas.association import associate
-from genesieve.gwas.structure import independent_snps
+from genesieve.gwas.cohort.structure import independent_snps
+from genesieve.gwas.study.association import associate
 from genesieve.results import write_table
 from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.gwas.cohorts import analyse, plink2, read_report, write_plink

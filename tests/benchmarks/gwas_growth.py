@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genesieve import gwas
-from genesieve.gwas.structure import independent_snps
+from genesieve.gwas.cohort.structure import independent_snps
 from genesieve.results import write_table
 from tests.benchmarks.growth import Call, publish_growth
 from tests.gwas.cohorts import analyse, plink2, write_plink

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from bed_reader import to_bed
 
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.iht import IHT, IHTCV
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.iht.estimators import IHT, IHTCV
 from genesieve.gwas.simulate import simulate_genotypes, simulate_ld_genotypes, simulate_trait
 from tests.benchmarks.harness import Measurement, best_time, publish
 

@@ -12,16 +12,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 
-from genesieve.literature.article import evaluate_article
-from genesieve.literature.association import associate
-from genesieve.literature.catalogue import list_variants
-from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.cooccurrence import variant_pmi
-from genesieve.literature.pmi import pointwise_mutual_information
-from genesieve.literature.sharding import write_corpus
-from genesieve.literature.sources import read_papers
-from genesieve.literature.spark import spark_context
-from genesieve.literature.splits import make_folds
+from genesieve.literature.corpus.cleaning import clean_corpus
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.evaluation.splits import make_folds
+from genesieve.literature.inputs.sources import read_papers
+from genesieve.literature.paper.article import evaluate_article
+from genesieve.literature.pmi.auc import associate
+from genesieve.literature.pmi.catalogue import list_variants
+from genesieve.literature.pmi.cooccurrence import variant_pmi
+from genesieve.literature.pmi.formula import pointwise_mutual_information
+from genesieve.literature.spark.context import spark_context
 from tests.benchmarks.harness import Measurement, publish
 from tests.literature.references import as_pairs, brute_force_pmi, random_pairs, read_cbl
 from tests.runs import REFERENCE_DATA

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genesieve import literature
-from genesieve.literature.descriptions import describe_rows, features_of
+from genesieve.literature.best.descriptions import describe_rows, features_of
 from genesieve.literature.mentions.names import parse_variant
 from tests.benchmarks.growth import Call, publish_growth
 from tests.benchmarks.literature_speed import KAGGLE_SHAPE

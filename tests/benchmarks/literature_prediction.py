@@ -8,12 +8,12 @@ from pathlib import Path
 
 import yaml
 
-from genesieve.literature.best_on_spark import describe_corpus, train_best
-from genesieve.literature.papers import read_kaggle
-from genesieve.literature.saved import read_saved
-from genesieve.literature.sharding import write_corpus
+from genesieve.literature.best.on_spark import describe_corpus, train_best
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs.papers import read_kaggle
 from genesieve.literature.simulate import simulate_papers
-from genesieve.literature.spark import spark_context
+from genesieve.literature.spark.context import spark_context
+from genesieve.literature.study.saved import read_saved
 from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.benchmarks.literature_speed import KAGGLE_SHAPE, THREADS
 from tests.runs import ROOT

@@ -14,15 +14,15 @@ from pyspark.ml import Pipeline, feature
 from pyspark.ml.classification import LogisticRegression
 from pyspark.sql import SparkSession, functions
 
-from genesieve.literature.article import TOLERANCE, fit_article
-from genesieve.literature.catalogue import list_variants
-from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.cooccurrence import variant_pmi
-from genesieve.literature.papers import read_kaggle
-from genesieve.literature.sharding import write_corpus
+from genesieve.literature.corpus.cleaning import clean_corpus
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs.papers import read_kaggle
+from genesieve.literature.paper.article import TOLERANCE, fit_article
+from genesieve.literature.paper.words import MIN_DOCUMENTS, choose_vocabulary
+from genesieve.literature.pmi.catalogue import list_variants
+from genesieve.literature.pmi.cooccurrence import variant_pmi
 from genesieve.literature.simulate import simulate_papers
-from genesieve.literature.spark import DRIVER_MEMORY, spark_context
-from genesieve.literature.words import MIN_DOCUMENTS, choose_vocabulary
+from genesieve.literature.spark.context import DRIVER_MEMORY, spark_context
 from tests.benchmarks.harness import Measurement, publish
 
 THREADS = 2

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from genesieve.expression.dataset import Dataset, read_dataset
+from genesieve.expression.inputs.dataset import Dataset, read_dataset
+from genesieve.expression.inputs.samples import Samples
 from genesieve.expression.plan import COLON
-from genesieve.expression.samples import Samples
 from genesieve.expression.simulate import simulate_experiment
 
 

@@ -13,7 +13,7 @@ from genesieve.expression import (
     student_t,
 )
 from genesieve.expression.differential import welch_t
-from genesieve.expression.normalise import log_cpm, median_offsets, tmm_factors
+from genesieve.expression.inputs.normalise import log_cpm, median_offsets, tmm_factors
 from genesieve.expression.outliers import boxplot_outliers
 from genesieve.expression.plan import COLON
 from tests.expression.studies import experiment, oracle_input

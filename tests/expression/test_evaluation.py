@@ -5,11 +5,11 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.metrics import roc_curve as sklearn_roc
 
 from genesieve.errors import InputError
-from genesieve.expression.claims import comparison_claims, simulation_claims
-from genesieve.expression.evaluate import ROC_GRID, ranking_metrics, read_truth, roc_curve
 from genesieve.expression.figures.accuracy import draw_simulated_roc
+from genesieve.expression.paper.claims import comparison_claims, simulation_claims
+from genesieve.expression.paper.simulation_study import run_simulation_study
 from genesieve.expression.simulate import simulate_paper
-from genesieve.expression.simulation_study import run_simulation_study
+from genesieve.expression.study.evaluate import ROC_GRID, ranking_metrics, read_truth, roc_curve
 
 
 @pytest.fixture(scope="module")

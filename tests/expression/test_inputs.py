@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.expression import KernelCCA, dataset, prepare_dataset, read_dataset, shave_genes
+from genesieve.expression import KernelCCA, prepare_dataset, read_dataset, shave_genes
+from genesieve.expression.inputs import dataset
 from tests.expression.studies import as_dataset, experiment
 
 NAMES = ["1-ctl", "2-ctl", "3-ctl", "4-trt", "5-trt", "6-trt"]

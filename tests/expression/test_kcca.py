@@ -8,9 +8,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from genesieve.errors import InputError
 from genesieve.expression import KernelCCA
-from genesieve.expression.cholesky import PivotedCholesky
-from genesieve.expression.kernels import Kernel, median_distance
-from genesieve.expression.lowrank import FeatureMoments
+from genesieve.expression.kcca.cholesky import PivotedCholesky
+from genesieve.expression.kcca.kernels import Kernel, median_distance
+from genesieve.expression.kcca.lowrank import FeatureMoments
 from tests.expression.dense import DenseCCA, gram
 from tests.expression.studies import colon, experiment, oracle_input, views
 

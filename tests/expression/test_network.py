@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.expression.claims import PAPER_COMMON_GENES
-from genesieve.expression.network import describe_list, describe_lists, read_network
+from genesieve.expression.paper.claims import PAPER_COMMON_GENES
+from genesieve.expression.paper.public import colon_annotation, golden_spike_tables
 from genesieve.expression.plan import COLON
-from genesieve.expression.public import colon_annotation, golden_spike_tables
+from genesieve.expression.study.network import describe_list, describe_lists, read_network
 
 GRAPH = nx.powerlaw_cluster_graph(200, 3, 0.5, seed=0)
 

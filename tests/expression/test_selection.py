@@ -11,9 +11,9 @@ from genesieve.expression import (
     prepare_dataset,
     shave_genes,
 )
-from genesieve.expression.diagnosis import Status
-from genesieve.expression.evaluate import list_metrics
+from genesieve.expression.kcca.diagnosis import Status
 from genesieve.expression.simulate import simulate_paper
+from genesieve.expression.study.evaluate import list_metrics
 from tests.expression.studies import as_dataset, colon, experiment
 
 

@@ -13,12 +13,12 @@ from bed_reader import to_bed
 
 from genesieve.configuration import load_yaml
 from genesieve.gwas import plan, read_genotypes
-from genesieve.gwas.checks import check_files
-from genesieve.gwas.cohort import read_cohort
-from genesieve.gwas.describe import describe_cohort
-from genesieve.gwas.formats.plink import create_bed, write_bim_and_fam
-from genesieve.gwas.selection import select_snps
-from genesieve.gwas.traits import select_trait
+from genesieve.gwas.cohort.cohort import read_cohort
+from genesieve.gwas.cohort.describe import describe_cohort
+from genesieve.gwas.cohort.traits import select_trait
+from genesieve.gwas.genotypes.formats.plink import create_bed, write_bim_and_fam
+from genesieve.gwas.study.checks import check_files
+from genesieve.gwas.study.selection import select_snps
 
 
 def plink2(folder, *arguments, threads=1):

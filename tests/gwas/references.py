@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.iht import IHT
-from genesieve.gwas.multivariate import MultivariateIHT
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.iht.estimators import IHT
+from genesieve.gwas.iht.multivariate import MultivariateIHT
 
 NEGATIVE_BINOMIAL = {"family": "negative_binomial"}
 # Runs on a column of the simulated traits: the column, and options other than k = 10.

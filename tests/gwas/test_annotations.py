@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.gwas.annotations import read_groups, read_weights
+from genesieve.gwas.study.priors import read_groups, read_weights
 
 SNPS = pd.Series(["007", "7", "1e5", "NA"])
 

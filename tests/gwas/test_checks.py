@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.gwas.checks import check_before_long_job
+from genesieve.gwas.study.checks import check_before_long_job
 from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_traits
 
 N, P = 30, 12

@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from genesieve.gwas.families import FAMILIES, Family
-from genesieve.gwas.iht import IHT
-from genesieve.gwas.negative_binomial import SizeLikelihood
+from genesieve.gwas.glm.families import FAMILIES, Family
+from genesieve.gwas.glm.negative_binomial import SizeLikelihood
+from genesieve.gwas.iht.estimators import IHT
 from genesieve.gwas.simulate import simulate_genotypes, simulate_trait
 
 pytestmark = pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.DomainWarning")

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, convert_genotypes, read_genotypes
-from genesieve.gwas.cohort import open_tables
-from genesieve.gwas.reading import reading_counts
+from genesieve.gwas.cohort.cohort import open_tables
+from genesieve.gwas.genotypes.reading import reading_counts
 from genesieve.results import read_result
 from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_plink
 
@@ -251,13 +251,13 @@ def test_other_faults_name_their_cause(tmp_path, bed):
 
 
 def test_sizes_past_the_limits_are_refused(bed, monkeypatch):
-    monkeypatch.setattr("genesieve.gwas.formats.plink.MAX_VARIANTS", 39)
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.plink.MAX_VARIANTS", 39)
     with pytest.raises(InputError, match="limit of 39 variants"):
         read_genotypes(bed)
-    monkeypatch.setattr("genesieve.gwas.samples.MAX_SAMPLES", 50)
+    monkeypatch.setattr("genesieve.gwas.genotypes.reading.MAX_SAMPLES", 50)
     with pytest.raises(InputError, match="limit of 50 samples"):
         read_genotypes(bed)
-    monkeypatch.setattr("genesieve.gwas.formats.stored.MAX_VARIANTS", 1)
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.stored.MAX_VARIANTS", 1)
     vcf = write_vcf(bed.with_suffix(".vcf"), "ab", *["1 1 . A C . . . GT 0/1 0/0"] * 2)
     with pytest.raises(InputError, match="limit of 1 variants"):
         read_genotypes(vcf)
@@ -347,9 +347,9 @@ def test_site_without_any_call_keeps_all_its_alleles(tmp_path):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_vcf_read_in_pieces_keeps_its_order_counts_and_site_numbers(tmp_path, monkeypatch, threads):
     monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
-    monkeypatch.setattr("genesieve.gwas.formats.vcf.PIECE_BYTES", 100)
-    monkeypatch.setattr("genesieve.gwas.formats.vcf.HEADERS_PER_PIECE", 0)
-    monkeypatch.setattr("genesieve.gwas.formats.vcf.MIN_SAMPLES_FOR_THREADS", 0)
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.PIECE_BYTES", 100)
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.HEADERS_PER_PIECE", 0)
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.MIN_SAMPLES_FOR_THREADS", 0)
     dosages = random_dosages(5, 60, seed=3)
     calls = np.array(["0/0", "1|0", "1/1"])[dosages.astype(int).T]
     sites = [

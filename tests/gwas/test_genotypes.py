@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.gwas.genotypes import Genotypes
+from genesieve.gwas.genotypes.matrix import Genotypes
 
 
 def random_dosages(rng, n, p):

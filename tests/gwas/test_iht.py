@@ -11,9 +11,9 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 from genesieve.errors import InputError
-from genesieve.gwas import solver
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.iht import IHT, IHTCV
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.iht import solver
+from genesieve.gwas.iht.estimators import IHT, IHTCV
 from genesieve.gwas.simulate import simulate_genotypes, simulate_ld_genotypes, simulate_trait
 from tests.gwas import textbook
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from genesieve.gwas.iht import IHT, IHTCV
-from genesieve.gwas.multivariate import MultivariateIHTCV
+from genesieve.gwas.iht.estimators import IHT, IHTCV
+from genesieve.gwas.iht.multivariate import MultivariateIHTCV
 from tests.gwas.references import References
 
 

@@ -5,7 +5,7 @@ from scipy import special, stats
 
 from genesieve.errors import InputError
 from genesieve.gwas import Genotypes, marginal_tests, read_genotypes
-from genesieve.gwas.marginal import genomic_inflation
+from genesieve.gwas.marginal.tests import genomic_inflation
 from tests.gwas.cohorts import plink2, random_dosages, read_report, write_bed, write_traits
 
 FAMILIES, LINKS = sm.families, sm.families.links

@@ -6,8 +6,8 @@ import statsmodels.api as sm
 from scipy import linalg, stats
 
 from genesieve.errors import InputError
-from genesieve.gwas.iht import IHT
-from genesieve.gwas.multivariate import MultivariateIHT, MultivariateIHTCV
+from genesieve.gwas.iht.estimators import IHT
+from genesieve.gwas.iht.multivariate import MultivariateIHT, MultivariateIHTCV
 from genesieve.gwas.simulate import simulate_genotypes
 
 N, P = 300, 800

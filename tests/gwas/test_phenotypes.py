@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.gwas.cohort import Cohort, read_cohort
-from genesieve.gwas.samples import match_rows
+from genesieve.gwas.cohort.cohort import Cohort, read_cohort
+from genesieve.gwas.cohort.matching import match_rows
 from genesieve.tables import read_table
 from tests.gwas.cohorts import random_dosages, write_bed, write_traits
 
@@ -97,7 +97,7 @@ def test_mendelihts_own_example_files(shared):
 
 
 def test_categories_past_the_limit_are_refused(read, monkeypatch):
-    monkeypatch.setattr("genesieve.gwas.phenotypes.MAX_LEVELS", N - 1)
+    monkeypatch.setattr("genesieve.gwas.cohort.phenotypes.MAX_LEVELS", N - 1)
     with pytest.raises(InputError, match="40 categories; the limit is 39"):
         read({"y": HEIGHT, "name": [f"n{i}" for i in range(N)]}, covariates=["name"])
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.gwas import Genotypes, read_genotypes
-from genesieve.gwas.alleles import COUNTS_OTHER_ALLELE, match_alleles
-from genesieve.gwas.formats.plink import read_variants
-from genesieve.gwas.samples import read_samples
+from genesieve.gwas.genotypes.formats.plink import read_variants
+from genesieve.gwas.genotypes.reading import read_samples
+from genesieve.gwas.scores.alleles import COUNTS_OTHER_ALLELE, match_alleles
 
 NAMES = st.one_of(
     st.sampled_from(["007", "1e5", "NA", "nan", "-9", "1.50", "TRUE", "=A1"]),

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from genesieve.gwas import gram as gram_module
-from genesieve.gwas.cholesky import Cholesky
-from genesieve.gwas.design import Design, PackedSnps
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.gram import Gram
-from genesieve.gwas.scan import scan
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.genotypes.scan import scan
+from genesieve.gwas.glm.cholesky import Cholesky
+from genesieve.gwas.iht import gram as gram_module
+from genesieve.gwas.iht.design import Design, PackedSnps
+from genesieve.gwas.iht.gram import Gram
 
 
 def random_genotypes(rng, n, p):

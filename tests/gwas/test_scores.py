@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, read_genotypes
-from genesieve.gwas.cohort import open_tables
-from genesieve.gwas.prediction import predict_cohort
+from genesieve.gwas.cohort.cohort import open_tables
+from genesieve.gwas.scores.prediction import predict_cohort
 from genesieve.results import read_result, write_table
 from tests.gwas.cohorts import analyse, plink2, read_report, write_bed, write_traits
 

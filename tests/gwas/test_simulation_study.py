@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from genesieve.gwas.lasso import lasso_cv
-from genesieve.gwas.simulate import simulate_genotypes, simulate_trait
-from genesieve.gwas.simulation_study import (
+from genesieve.gwas.paper.lasso import lasso_cv
+from genesieve.gwas.paper.simulation_study import (
     compare_grouping,
     compare_methods,
     study_claims,
     summarise,
 )
+from genesieve.gwas.simulate import simulate_genotypes, simulate_trait
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from genesieve.gwas.exchanges import best_exchanges
-from genesieve.gwas.sparsity import Grouped, TopK
+from genesieve.gwas.iht.exchanges import best_exchanges
+from genesieve.gwas.iht.sparsity import Grouped, TopK
 
 
 def random_constraint(rng, p):

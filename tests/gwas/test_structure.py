@@ -7,11 +7,17 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
 from genesieve.gwas import Genotypes, marginal_tests, principal_components, read_genotypes
-from genesieve.gwas.linkage import ld_proxies
-from genesieve.gwas.marginal import genomic_inflation
-from genesieve.gwas.pairs import correlate, count_opposites, kinships, sample_planes, snp_planes
-from genesieve.gwas.relatedness import family_folds, find_relatives
-from genesieve.gwas.structure import independent_snps
+from genesieve.gwas.cohort.relatedness import family_folds, find_relatives
+from genesieve.gwas.cohort.structure import independent_snps
+from genesieve.gwas.genotypes.bitplanes import (
+    correlate,
+    count_opposites,
+    kinships,
+    sample_planes,
+    snp_planes,
+)
+from genesieve.gwas.marginal.tests import genomic_inflation
+from genesieve.gwas.study.linkage import ld_proxies
 from tests.gwas.cohorts import plink2, random_dosages, read_report, two_populations, write_bed
 
 

@@ -7,10 +7,10 @@ import statsmodels.api as sm
 
 from genesieve.errors import InputError
 from genesieve.gwas import plan
-from genesieve.gwas.association import associate
-from genesieve.gwas.chromosomes import inheritance
-from genesieve.gwas.claims import cohort_claims
-from genesieve.gwas.gather import compare_with_truth
+from genesieve.gwas.genotypes.chromosomes import inheritance
+from genesieve.gwas.paper.claims import cohort_claims
+from genesieve.gwas.study.association import associate
+from genesieve.gwas.study.gather import compare_with_truth
 from tests.gwas.cohorts import (
     analyse,
     plink2,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genesieve.literature.best.features import describe_document
 from genesieve.literature.best.matrices import Features
-from genesieve.literature.splits import assign_folds
+from genesieve.literature.evaluation.splits import assign_folds
 
 STUDIES = {
     "3321 labels": ("kaggle_labels", "text_group_proxy.csv"),

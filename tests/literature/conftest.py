@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.papers import Papers, read_kaggle
-from genesieve.literature.sharding import write_corpus
+from genesieve.literature.corpus.cleaning import clean_corpus
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs.papers import Papers, read_kaggle
 from genesieve.literature.simulate import simulate_papers
-from genesieve.literature.spark import spark_context
+from genesieve.literature.spark.context import spark_context
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +42,7 @@ def simulated_corpus(simulated):
         papers.rows.sample(frac=1, random_state=0, ignore_index=True), papers.texts, ""
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("genesieve.literature.sharding.SHARD_DOCUMENTS", 50)
+        patch.setattr("genesieve.literature.corpus.writer.SHARD_DOCUMENTS", 50)
         return write_corpus(shuffled, simulated / "corpus [1]*")[0]
 
 

@@ -9,16 +9,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, confusion_matrix, log_loss
 
 from genesieve.errors import InputError
-from genesieve.literature import article, scoring
-from genesieve.literature.best_on_spark import describe_corpus, train_best
-from genesieve.literature.cleaning import clean_corpus
-from genesieve.literature.papers import read_kaggle, read_single_table
-from genesieve.literature.prediction import SENTENCE_SEPARATOR, predict_classes
-from genesieve.literature.saved import read_saved
-from genesieve.literature.sharding import write_corpus
-from genesieve.literature.splits import assign_folds, held_out_table, make_folds
-from genesieve.literature.tuning import tune_penalty
-from genesieve.literature.words import choose_vocabulary
+from genesieve.literature.best.on_spark import describe_corpus, train_best
+from genesieve.literature.best.prediction import SENTENCE_SEPARATOR, predict_classes
+from genesieve.literature.corpus.cleaning import clean_corpus
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.evaluation import scoring
+from genesieve.literature.evaluation.splits import assign_folds, held_out_table, make_folds
+from genesieve.literature.inputs.papers import read_kaggle, read_single_table
+from genesieve.literature.paper import article
+from genesieve.literature.paper.tuning import tune_penalty
+from genesieve.literature.paper.words import choose_vocabulary
+from genesieve.literature.study.saved import read_saved
 
 
 def texts_of(corpus):

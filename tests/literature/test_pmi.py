@@ -10,17 +10,17 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from genesieve.errors import InputError
-from genesieve.literature.association import associate
-from genesieve.literature.catalogue import list_variants
-from genesieve.literature.claims import judge_pmi
-from genesieve.literature.cleaning import clean_corpus, clean_texts
-from genesieve.literature.cooccurrence import term_pmi, variant_pmi
-from genesieve.literature.exploration import explore
+from genesieve.literature.corpus.cleaning import clean_corpus, clean_texts
+from genesieve.literature.corpus.writer import write_corpus
 from genesieve.literature.figures import draw_exploration, draw_pmi
-from genesieve.literature.papers import read_kaggle
-from genesieve.literature.pmi import normalised_pmi, pointwise_mutual_information
-from genesieve.literature.saved import read_saved
-from genesieve.literature.sharding import write_corpus
+from genesieve.literature.inputs.papers import read_kaggle
+from genesieve.literature.paper.claims import judge_pmi
+from genesieve.literature.pmi.auc import associate
+from genesieve.literature.pmi.catalogue import list_variants
+from genesieve.literature.pmi.cooccurrence import term_pmi, variant_pmi
+from genesieve.literature.pmi.formula import normalised_pmi, pointwise_mutual_information
+from genesieve.literature.study.exploration import explore
+from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure
 from genesieve.results import write_table
 from tests.literature.references import as_pairs, brute_force_pmi, random_pairs, read_cbl
@@ -141,7 +141,7 @@ def test_genes_and_classes_stay_text(context, corpus_of, tmp_path):
 
 
 def test_too_many_variants_of_a_gene_are_refused(simulated_corpus, monkeypatch):
-    monkeypatch.setattr("genesieve.literature.catalogue.MAX_VARIANTS_PER_GENE", 5)
+    monkeypatch.setattr("genesieve.literature.pmi.catalogue.MAX_VARIANTS_PER_GENE", 5)
     with pytest.raises(InputError, match="limit for PMI is 5 a gene"):
         list_variants(simulated_corpus.rows)
 

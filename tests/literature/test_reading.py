@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.literature import kaggle, papers, sharding
-from genesieve.literature.civic import read_civic
-from genesieve.literature.corpus import Corpus
-from genesieve.literature.exploration import explore
-from genesieve.literature.preflight import check_study
-from genesieve.literature.sharding import write_corpus
-from genesieve.literature.sources import read_papers
+from genesieve.literature.corpus import writer as sharding
+from genesieve.literature.corpus.shards import Corpus
+from genesieve.literature.corpus.writer import write_corpus
+from genesieve.literature.inputs import kaggle, papers
+from genesieve.literature.inputs.civic import read_civic
+from genesieve.literature.inputs.sources import read_papers
+from genesieve.literature.study.checks import check_study
+from genesieve.literature.study.exploration import explore
 
 IDS = ["007", "1e5", *map(str, range(10))]
 TEXTS = [f'Paper {n // 2}, on "β-catenin"; a||b and more.' for n in range(12)]

@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from genesieve.literature.saved import read_saved
+from genesieve.literature.study.saved import read_saved
 from genesieve.results import read_summary
 
 CLASS_NAMES = {"1": "loss", "4": "loss", "2": "$gain$", "7": "$gain$"}

@@ -58,10 +58,10 @@ def test_a_second_run_does_nothing(default_run):
 @pytest.mark.parametrize(
     ("module", "only_figures"),
     [
-        ("literature/pmi.py", False),
-        ("expression/kcca.py", False),
-        ("gwas/solver.py", False),
-        ("alignment/nmtf.py", False),
+        ("literature/pmi/formula.py", False),
+        ("expression/kcca/estimator.py", False),
+        ("gwas/iht/solver.py", False),
+        ("alignment/fuse/nmtf.py", False),
         ("alignment/figures.py", True),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from genesieve.expression.public import colon_accessions
+from genesieve.expression.paper.public import colon_accessions
 from genesieve.results import write_table
 
 

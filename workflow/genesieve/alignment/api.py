@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from genesieve.alignment.fuse import Fuse
-from genesieve.alignment.hits import Hits
-from genesieve.alignment.inputs.sources import Source
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.members import cluster_table
+from genesieve.alignment.aligners.methods import ALIGNERS
+from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.inputs.study import read_problem
-from genesieve.alignment.members import cluster_table
-from genesieve.alignment.methods import ALIGNERS
 from genesieve.alignment.plan import METHODS
 from genesieve.errors import InputError
+from genesieve.networks.sources import Source
 
 
 def align(

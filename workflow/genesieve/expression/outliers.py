@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
 from genesieve.errors import InputError
-from genesieve.expression.canonical import Covariances, solve_cca
+from genesieve.expression.kcca.canonical import Covariances, solve_cca
 from genesieve.expression.matrices import as_matrix, as_views
 from genesieve.threads import ordered_map
 

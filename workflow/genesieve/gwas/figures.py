@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from genesieve.gwas.files import natural_order
+from genesieve.gwas.genotypes.files import natural_order
 from genesieve.plotting import BLACK, BLUE, GREY, SKY, VERMILION, new_figure
 
 LOG_P = "−log₁₀ p"  # noqa: RUF001

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from genesieve.errors import InputError
-from genesieve.gwas.files import format_of, genotype_files, with_companions
+from genesieve.gwas.genotypes.files import format_of, genotype_files, with_companions
 
 Study = Mapping[str, Any]
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
-from genesieve.gwas.families import Family
-from genesieve.gwas.genotypes import Genotypes
-from genesieve.gwas.inputs import as_packed, finite_rows, whole_number
-from genesieve.gwas.packed import CODES, pack
+from genesieve.gwas.genotypes.arguments import as_packed, finite_rows, whole_number
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.genotypes.packed import CODES, pack
+from genesieve.gwas.glm.families import Family
 from genesieve.gwas.threads import thread_each
 from genesieve.threads import spans
 

@@ -7,16 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genesieve.alignment.inputs.identifiers import (
-    AMBIGUOUS,
-    FEW,
-    Directory,
-    mismatch,
-    require_networks,
-)
-from genesieve.alignment.inputs.sources import counts_rows, load_table
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
+from genesieve.networks.identifiers import AMBIGUOUS, FEW, Directory, mismatch, require_networks
+from genesieve.networks.sources import counts_rows, load_table
 from genesieve.tables import MISSING, is_number, open_text, read_table
 
 _GROUP_COLUMNS = ("cluster", "group", "family")

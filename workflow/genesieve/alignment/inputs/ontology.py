@@ -12,9 +12,9 @@ import numpy as np
 import obonet
 import pandas as pd
 
-from genesieve.alignment.inputs.identifiers import FEW, Directory, mismatch
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
+from genesieve.networks.identifiers import FEW, Directory, mismatch
 from genesieve.tables.files import read_text
 
 ASPECTS = {"P": "BP", "F": "MF"}

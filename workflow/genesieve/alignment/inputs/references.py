@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from genesieve.alignment.inputs.groups import read_alignment, read_truth
-from genesieve.alignment.inputs.identifiers import require_networks
 from genesieve.alignment.inputs.ontology import ASPECTS, read_annotations
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References, Terms
 from genesieve.errors import InputError
+from genesieve.networks.identifiers import require_networks
 
 Files = Mapping[str, str | Path]
 

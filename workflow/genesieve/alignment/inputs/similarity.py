@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from genesieve.alignment.inputs.sources import (
+from genesieve.alignment.problem import STRONGEST_HIT
+from genesieve.errors import InputError
+from genesieve.networks.sources import (
     Source,
     distinct,
     load_whole_table,
     without_first_column,
     without_row_names,
 )
-from genesieve.alignment.problem import STRONGEST_HIT
-from genesieve.errors import InputError
 from genesieve.tables import MISSING, EmptyTableError, Table, is_number
 
 _QUERY = ("qseqid", "qacc", "qaccver", "query", "query id", "query acc.ver")

@@ -10,7 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genesieve.alignment.inputs.identifiers import (
+from genesieve.alignment.inputs.similarity import HitTable, choose_score, read_hits, weigh
+from genesieve.alignment.plan import MAX_HITS, MAX_PROTEINS, MAX_SPECIES
+from genesieve.alignment.problem import Problem, build_problem
+from genesieve.errors import InputError
+from genesieve.networks.identifiers import (
     AMBIGUOUS,
     FEW,
     Directory,
@@ -18,12 +22,8 @@ from genesieve.alignment.inputs.identifiers import (
     require_networks,
     spellings,
 )
-from genesieve.alignment.inputs.networks import read_network
-from genesieve.alignment.inputs.similarity import HitTable, choose_score, read_hits, weigh
-from genesieve.alignment.inputs.sources import Source
-from genesieve.alignment.plan import MAX_HITS, MAX_PROTEINS, MAX_SPECIES
-from genesieve.alignment.problem import Problem, build_problem
-from genesieve.errors import InputError
+from genesieve.networks.reader import read_network
+from genesieve.networks.sources import Source
 
 # Fewer identifiers than this may all miss a network by chance.
 ENOUGH_TO_JUDGE = 10

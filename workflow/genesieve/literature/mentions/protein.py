@@ -18,14 +18,7 @@ from genesieve.literature.mentions.grammar import (
     Form,
     Variant,
 )
-from genesieve.literature.mentions.residues import (
-    CODE,
-    LETTER,
-    NONSENSE,
-    STOP,
-    one_letter,
-    peptide,
-)
+from genesieve.literature.mentions.residues import CODE, LETTER, NONSENSE, STOP, one_letter, peptide
 
 POSITION = r"[1-9][0-9]{0,4}+"
 PREFIX = rf"(?: {START} p (?: \.{GAP} )? )"

@@ -1,0 +1,1 @@
+"""The aligners that need only hits and networks."""

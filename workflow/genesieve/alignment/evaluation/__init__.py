@@ -1,0 +1,1 @@
+"""Judge an alignment, and transfer annotations along it."""

@@ -1,0 +1,1 @@
+"""FUSE: tri-factorise the hits, then match."""

@@ -1,0 +1,1 @@
+"""Repeat what was published about FUSE, and judge its claims."""

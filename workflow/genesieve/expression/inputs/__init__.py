@@ -1,0 +1,1 @@
+"""Read, check and normalise a matrix and its sample sheet."""

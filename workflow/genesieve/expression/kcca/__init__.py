@@ -1,0 +1,1 @@
+"""Kernel CCA and its influence function."""

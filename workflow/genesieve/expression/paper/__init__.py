@@ -1,0 +1,1 @@
+"""Repeat the gene shaving paper, and judge its claims."""

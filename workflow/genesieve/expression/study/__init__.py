@@ -1,0 +1,1 @@
+"""An expression study: settings in, tables out."""

@@ -1,0 +1,1 @@
+"""A study's samples: their traits, covariates, ancestry and relatives."""

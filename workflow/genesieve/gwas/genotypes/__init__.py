@@ -1,0 +1,1 @@
+"""The genotype matrix, and the files that it is read from."""

@@ -1,0 +1,1 @@
+"""Generalised linear models: families, links and small dense fits."""

@@ -1,0 +1,1 @@
+"""Tests of one SNP at a time."""

@@ -1,0 +1,1 @@
+"""Repeat the MendelIHT paper, and judge its claims."""

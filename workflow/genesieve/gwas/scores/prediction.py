@@ -1,0 +1,69 @@
+"""Apply a study's models to a new cohort, and measure them where its traits are known."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from genesieve.gwas.cohort.matching import has_families
+from genesieve.gwas.cohort.phenotypes import SampleTables, read_trait
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.scores.model import ScoreModel
+
+
+def predict_cohort(
+    models: Sequence[ScoreModel],
+    genotypes: Genotypes,
+    tables: SampleTables,
+    columns: Mapping[str, str],
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
+    """Predictions by trait and sample, how each SNP was matched, and a summary.
+
+    `columns` names each trait's column in `tables`, which need not have it.
+    """
+    predictions, matches = [], []
+    summary: dict[str, Any] = {"new_samples": genotypes.n_samples}
+    for model in models:
+        result = model.predict(genotypes, tables)
+        for trait in model.effects:
+            column = tables.find(columns[trait])
+            table = genotypes.samples[["fid", "iid"]].assign(
+                score=result.scores[trait],
+                predicted=result.predicted[trait],
+                observed=read_trait(column, model.family)[0] if column else np.nan,
+            )
+            predictions.append(table)
+            matches.append(result.matches[model.effects[trait] != 0])
+            for frame in (predictions[-1], matches[-1]):
+                frame.insert(0, "trait", trait)
+            measured = result.summary | _accuracy(table.dropna(), model.family)
+            summary |= {f"{trait}: {item}": value for item, value in measured.items()}
+    return pd.concat(predictions), pd.concat(matches), summary
+
+
+def count_training_samples(new: pd.DataFrame, training: pd.DataFrame) -> int:
+    """How many new samples have the ids of one that was `used`; they flatter the accuracy."""
+    used = training[training["used"]]
+    joined = [ids["fid"] + "_" + ids["iid"] for ids in (new, used)]  # as in a VCF from PLINK
+    if has_families(new) and has_families(used):
+        return int(joined[0].isin(joined[1]).sum())
+    return int((new["iid"].isin([*used["iid"], *joined[1]]) | joined[0].isin(used["iid"])).sum())
+
+
+def _accuracy(known: pd.DataFrame, family: str) -> dict[str, float]:
+    """Of the score alone, and of the prediction with its covariates."""
+    if known["observed"].nunique() < 2:
+        return {}
+    name, measure = ("auc", _auc) if family == "bernoulli" else ("correlation", pd.Series.corr)
+    return {
+        f"new_cohort_{name}_of_{column}": measure(known[column], known["observed"])
+        for column in ("score", "predicted")
+        if known[column].nunique() > 1
+    }
+
+
+def _auc(values: pd.Series, is_case: NDArray[np.float64]) -> float:
+    ranks = values.rank()[is_case == 1]
+    return float((ranks.mean() - (len(ranks) + 1) / 2) / (len(values) - len(ranks)))

@@ -1,0 +1,1 @@
+"""A GWAS study: settings in, tables out."""

@@ -1,0 +1,1 @@
+"""Papers on disk, in shards that Spark's tasks read."""

@@ -1,0 +1,1 @@
+"""Hold rows out, and score what is predicted for them."""

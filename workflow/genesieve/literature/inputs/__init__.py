@@ -1,0 +1,1 @@
+"""Read variants and their papers."""

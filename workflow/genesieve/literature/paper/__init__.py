@@ -1,0 +1,1 @@
+"""Repeat the article's classifier, and judge its claims."""

@@ -1,0 +1,1 @@
+"""Start Spark, and the Java that runs it."""

@@ -1,0 +1,1 @@
+"""A literature study: settings in, tables out."""
