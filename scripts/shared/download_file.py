@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from genesieve.downloads import download
 from genesieve.jobs import Job, run
+from genesieve.runs.downloads import download
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from genesieve.jobs import Job, run
-from genesieve.provenance import describe_run, render_page
+from genesieve.runs.provenance import describe_run, render_page
 
 
 def main(job: Job) -> None:

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from genesieve.alignment import align, plan
-from genesieve.configuration import load_settings
 from genesieve.errors import InputError
 from genesieve.results import read_result, read_summary
+from genesieve.runs.configuration import load_settings
 from tests.conftest import ROOT
 
 FUSE = {"ranks": 8, "max_iterations": 20}

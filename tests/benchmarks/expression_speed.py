@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from genesieve import expression
-from genesieve.configuration import load_settings
 from genesieve.expression import KernelCCA
 from genesieve.expression.paper.simulation_study import run_simulation_study
+from genesieve.runs.configuration import load_settings
 from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.expression.studies import as_dataset, colon, experiment, views
 from tests.runs import ROOT

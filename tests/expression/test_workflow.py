@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genesieve.configuration import load_settings
 from genesieve.errors import InputError
 from genesieve.expression import fit_groups, student_t
 from genesieve.results import read_result, read_summary
+from genesieve.runs.configuration import load_settings
 from tests.expression.studies import experiment
 
 ODD_IDS = ["007", "1e5", "NA", "=1+1", "$\\frac$"]

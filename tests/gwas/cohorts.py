@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 from bed_reader import to_bed
 
-from genesieve.configuration import load_yaml
 from genesieve.gwas import plan, read_genotypes
 from genesieve.gwas.cohort.cohort import read_cohort
 from genesieve.gwas.cohort.describe import describe_cohort
@@ -19,6 +18,7 @@ from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.formats.plink import create_bed, write_bim_and_fam
 from genesieve.gwas.study.checks import check_files
 from genesieve.gwas.study.selection import select_snps
+from genesieve.runs.configuration import load_yaml
 
 
 def plink2(folder, *arguments, threads=1):

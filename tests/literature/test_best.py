@@ -1,5 +1,6 @@
 import hashlib
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,10 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from genesieve.errors import InputError
-from genesieve.literature.best import logistic, storage
+from genesieve.literature.best import logistic
 from genesieve.literature.best.design import Block, Design
 from genesieve.literature.best.features import describe_document
-from genesieve.literature.best.model import BestClassifier
+from genesieve.literature.best.model import MODEL, BestClassifier
 from genesieve.literature.best.stacking import inner_folds
 from genesieve.literature.best.terms import MAX_SENTENCE, fold, sentence_bounds
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
@@ -161,7 +162,7 @@ def test_a_change_to_the_features_needs_a_new_format_version():
     features = features_of(["BRAF"], ["V600E"], [paper("BRAF", V600E="gain", K601E="loss")])
     terms = b"".join(bags.terms.tobytes() for bags in features.bags.values())
     shape = (features.themes.shape[1], features.measures.shape[1])
-    assert (storage.FORMAT_VERSION, hashlib.sha256(terms).hexdigest()[:8], shape) == (
+    assert (MODEL.version, hashlib.sha256(terms).hexdigest()[:8], shape) == (
         1,
         "6b7e9b2d",
         (4, 9),
@@ -189,12 +190,11 @@ def test_other_files_are_refused(model, tmp_path, monkeypatch):
     np.savez(path, genesieve_best_format=1, classes=np.array([{}]))
     with pytest.raises(InputError, match="not a model"):
         BestClassifier.load(path)
-    storage.write_arrays({"seed": 1}, path)
+    MODEL.save(path, {"seed": 1})
     with pytest.raises(InputError, match="incomplete"):
         BestClassifier.load(path)
-    model.save(path)
-    monkeypatch.setattr(storage, "FORMAT_VERSION", 2)
-    with pytest.raises(InputError, match=r"format 1, .* train it again"):
+    replace(MODEL, version=99).save(path, {"seed": 1})
+    with pytest.raises(InputError, match=r"format 99, .* train it again"):
         BestClassifier.load(path)
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from genesieve.configuration import load_settings
 from genesieve.errors import InputError
+from genesieve.runs.configuration import load_settings
 from tests.runs import ROOT
 
 COLON = "expression: {s: {dataset: colon, %s}}"

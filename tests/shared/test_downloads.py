@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from genesieve.downloads import ATTEMPTS, download
 from genesieve.errors import InputError
+from genesieve.runs.downloads import ATTEMPTS, download
 
 BODY = b"gene\tlevel\n" * 1000
 SHA256 = hashlib.sha256(BODY).hexdigest()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 
-from genesieve.configuration import ANALYSES
+from genesieve.runs.configuration import ANALYSES
 from tests.runs import SNAKEMAKE, call, jobs_in
 
 # The columns that the public interface promises.

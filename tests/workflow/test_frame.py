@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from genesieve import cli
-from genesieve.configuration import ANALYSES, load_settings, load_yaml
 from genesieve.errors import InputError
-from genesieve.provenance import describe_run, render_page
+from genesieve.runs.configuration import ANALYSES, load_settings, load_yaml
+from genesieve.runs.provenance import describe_run, render_page
 from tests.runs import ROOT, SNAKEMAKE, call, jobs_in
 
 RULES = {
@@ -24,7 +24,7 @@ COLON = {"dataset": "colon"}
 def test_every_rule_is_fully_declared_and_calls_one_short_script():
     assert len(RULES) == len(list(ROOT.glob("scripts/*/*.py")))
     for name, body in RULES.items():
-        for directive in ("log:", "benchmark:", "threads:", "mem_mb=", "runtime=", "conda:"):
+        for directive in ("log:", "benchmark:", "mem_mb=", "runtime=", "conda:"):
             assert directive in body, (name, directive)
         (script,) = ROOT.glob(f"scripts/*/{name}.py")
         assert f'{script.relative_to(ROOT)}"' in body

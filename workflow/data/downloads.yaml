@@ -134,3 +134,39 @@ napabench:
     E.net:
       url: https://raw.githubusercontent.com/bjyoontamu/NAPAbench/712fbc32559eb48c965c8f4320c5b38a3e381c11/NAPAbenchVer2/benchmarkDataset/5way/DMC/family1/E.net
       sha256: "d03854464ea8b44a01ea516220298d6f942a811b303e9388612c8a07129510ce"
+
+papers:
+  credit: Five open-access papers, by their authors in PLOS, Frontiers and PubMed Central (CC BY)
+  files:
+    journal.pbio.1001199.xml:
+      url: https://raw.githubusercontent.com/PLOS/allofplos/07fdeed848b2816a7fbf7da6418ef6e2076e1960/allofplos/starter_corpus/journal.pbio.1001199.xml
+      sha256: "f0cb497ed2874063188ad58f6b834feb0222e83f848c5e2f374957b8fd4407ef"
+    journal.pone.0047391.xml:
+      url: https://raw.githubusercontent.com/PLOS/allofplos/07fdeed848b2816a7fbf7da6418ef6e2076e1960/allofplos/starter_corpus/journal.pone.0047391.xml
+      sha256: "936066a1524deb2006743238c02a03e9ae5a2bda97e3357bea74e0ad90c544e0"
+    journal.pone.0138823.xml:
+      url: https://raw.githubusercontent.com/PLOS/allofplos/07fdeed848b2816a7fbf7da6418ef6e2076e1960/allofplos/starter_corpus/journal.pone.0138823.xml
+      sha256: "367762cb79ed9b555c04f39a561fce95f3636f215cd81783e920548c0e5e0a6d"
+    PMC5628943.nxml:
+      url: https://raw.githubusercontent.com/WGLab/PubMind/17dbf751dd48643e05731bcf65c73cc77b0ce048/example/PMC5628943.nxml
+      sha256: "6877e00ea190de3782d688efe678fb96043bf75793b7aba938dfc15bc0d88286"
+    fimmu-17-1744743.pdf:
+      url: https://raw.githubusercontent.com/WGLab/PubMind/17dbf751dd48643e05731bcf65c73cc77b0ce048/benchmark/2026_pmc_paper/PMC13044143/fimmu-17-1744743.pdf
+      sha256: "feeebdee587db0447fa7d357fd3f35fba3de297046a7ae65900691f08940bce3"
+
+cancermine:
+  credit: CancerMine, Lever et al. 2019 (CC0); an undated copy, whose roles a model mined from text
+  files:
+    cancermine_collated.tsv:
+      url: https://raw.githubusercontent.com/Hd0909/Evolution-of-3UTR/1bc1687b130ae9d72cc73583414766d960b98b47/data/cancermine_collated.tsv
+      sha256: "10ac149c07a703a38a443a4bec33c175b7cc31a39cb2a2c07291364dd2f01a5a"
+
+pasilla:
+  credit: Brooks et al. 2011, from Bioconductor's pasilla package (LGPL)
+  files:
+    pasilla_gene_counts.tsv:
+      url: https://raw.githubusercontent.com/bioc/pasilla/4cc6f81b09f71f3db279dac4164fe728f0c7dbb2/inst/extdata/pasilla_gene_counts.tsv
+      sha256: "ea0dafbfcc600559644cfe7dd5cc8de809d631eb64ba3089aaa25c2fa0954dad"
+    pasilla_sample_annotation.csv:
+      url: https://raw.githubusercontent.com/bioc/pasilla/4cc6f81b09f71f3db279dac4164fe728f0c7dbb2/inst/extdata/pasilla_sample_annotation.csv
+      sha256: "1844f871ca5d750f41685c73b87bd7dda291ec0d52304c1afb46a17ae88db745"

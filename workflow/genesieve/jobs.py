@@ -7,9 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, Protocol, TextIO
 
-from threadpoolctl import threadpool_limits
-
 from genesieve.errors import FAILURE_PREFIX, InputError
+from genesieve.threads import limit_threads
 
 
 class Job(Protocol):
@@ -32,7 +31,7 @@ def run(main: Callable[[Job], None]) -> None:
     with os.fdopen(os.dup(2), "w") as terminal:
         _redirect_output(job.log[0])
         _show_warnings(terminal, job)
-        _limit_threads(job.threads)
+        limit_threads(job.threads)
         try:
             main(job)
         except Exception as error:
@@ -68,13 +67,3 @@ def _show_warnings(terminal: TextIO, job: Job) -> None:
     name = {"study": job.wildcards.get("study", job.rule)}
     handler.setFormatter(logging.Formatter("genesieve: %(study)s: %(message)s", defaults=name))
     logging.getLogger("genesieve").addHandler(handler)
-
-
-def _limit_threads(threads: int) -> None:
-    threadpool_limits(threads)
-    if numba := sys.modules.get("numba"):
-        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-    else:
-        os.environ["NUMBA_NUM_THREADS"] = str(threads)
-    if arrow := sys.modules.get("pyarrow"):
-        arrow.set_cpu_count(threads)

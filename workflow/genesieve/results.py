@@ -31,6 +31,11 @@ class Claim:
     reason: str = ""
 
 
+def verdict(holds: object) -> Verdict:
+    """Return the verdict on a claim that a study could test."""
+    return "reproduced" if holds else "not reproduced"
+
+
 def write_table(
     frame: pd.DataFrame, path: str | PathLike[str], *, digits: int = SIGNIFICANT_DIGITS
 ) -> None:

@@ -5,17 +5,18 @@
 
 from genesieve.alignment import plan as alignment_plan
 
-SIMULATED_NETWORKS = result("alignment", "simulated_inputs")
-PROBLEM = result("alignment", "work/problem.npz")
-REFERENCES = result("alignment", "work/references.npz")
-FACTORS = result("alignment", "work/factors.npz")
+ALIGNMENT = Analysis("alignment")
+SIMULATED_NETWORKS = ALIGNMENT.result("simulated_inputs")
+PROBLEM = ALIGNMENT.result("work/problem.npz")
+REFERENCES = ALIGNMENT.result("work/references.npz")
+FACTORS = ALIGNMENT.result("work/factors.npz")
 
 
 rule unpack_five_species:
     """Take the networks and cross-species hits out of NetCoffee's archive."""
     input:
         archive="resources/downloads/five_species/dataset.tar.gz",
-        code=library("alignment", "unpack_five_species"),
+        code=ALIGNMENT.library("unpack_five_species"),
     output:
         files=alignment_plan.network_files(SETTINGS["alignment"]["published_five_species"]),
     log:
@@ -24,7 +25,6 @@ rule unpack_five_species:
         "logs/alignment/unpack_five_species.benchmark.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(300),
         runtime=scaled(5),
@@ -35,16 +35,15 @@ rule unpack_five_species:
 rule simulate_networks:
     """Write simulated networks, hits, true families and annotations as ordinary input files."""
     input:
-        code=library("alignment", "simulate_networks"),
+        code=ALIGNMENT.library("simulate_networks"),
     output:
         folder=directory(SIMULATED_NETWORKS),
     log:
-        log_of("alignment", "simulate_networks"),
+        ALIGNMENT.log("simulate_networks"),
     benchmark:
-        benchmark_of("alignment", "simulate_networks")
+        ALIGNMENT.benchmark("simulate_networks")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(10),
@@ -60,18 +59,17 @@ rule read_networks:
     input:
         files=lambda w: alignment_plan.network_files(study_of("alignment", w))
         or SIMULATED_NETWORKS.format(study=w.study),
-        code=library("alignment", "read_networks"),
+        code=ALIGNMENT.library("read_networks"),
     output:
         problem=PROBLEM,
-        counts=result("alignment", "work/network_counts.tsv"),
+        counts=ALIGNMENT.result("work/network_counts.tsv"),
     log:
-        log_of("alignment", "read_networks"),
+        ALIGNMENT.log("read_networks"),
     benchmark:
-        benchmark_of("alignment", "read_networks")
+        ALIGNMENT.benchmark("read_networks")
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.1),
@@ -88,18 +86,17 @@ rule read_references:
     input:
         problem=PROBLEM,
         files=lambda w: alignment_plan.reference_files(study_of("alignment", w)),
-        code=library("alignment", "read_references"),
+        code=ALIGNMENT.library("read_references"),
     output:
         references=REFERENCES,
-        counts=result("alignment", "work/reference_counts.tsv"),
+        counts=ALIGNMENT.result("work/reference_counts.tsv"),
     log:
-        log_of("alignment", "read_references"),
+        ALIGNMENT.log("read_references"),
     benchmark:
-        benchmark_of("alignment", "read_references")
+        ALIGNMENT.benchmark("read_references")
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
@@ -115,18 +112,17 @@ rule align_networks:
     """Align by one of the methods that need no factorisation."""
     input:
         problem=PROBLEM,
-        code=library("alignment", "align_networks"),
+        code=ALIGNMENT.library("align_networks"),
     output:
-        clusters=shown("alignment", "{method}/clusters.tsv", "clusters"),
+        clusters=ALIGNMENT.shown("{method}/clusters.tsv", "clusters"),
     log:
-        log_of("alignment", "align_networks.{method}"),
+        ALIGNMENT.log("align_networks.{method}"),
     benchmark:
-        benchmark_of("alignment", "align_networks.{method}")
+        ALIGNMENT.benchmark("align_networks.{method}")
     wildcard_constraints:
         method=one_of(sorted(set(alignment_plan.METHODS) - set(alignment_plan.FACTORISED))),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
@@ -138,15 +134,15 @@ rule factorise_networks:
     """FUSE's first step: tri-factorise the hits, smoothed over the networks."""
     input:
         problem=PROBLEM,
-        code=library("alignment", "factorise_networks"),
+        code=ALIGNMENT.library("factorise_networks"),
     output:
         factors=FACTORS,
-        convergence=result("alignment", "convergence.tsv"),
-        coclusters=result("alignment", "coclusters.tsv"),
+        convergence=ALIGNMENT.result("convergence.tsv"),
+        coclusters=ALIGNMENT.result("coclusters.tsv"),
     log:
-        log_of("alignment", "factorise_networks"),
+        ALIGNMENT.log("factorise_networks"),
     benchmark:
-        benchmark_of("alignment", "factorise_networks")
+        ALIGNMENT.benchmark("factorise_networks")
     conda:
         ENVIRONMENT
     threads: 4
@@ -169,18 +165,17 @@ rule match_associations:
     input:
         problem=PROBLEM,
         factors=FACTORS,
-        code=library("alignment", "match_associations"),
+        code=ALIGNMENT.library("match_associations"),
     output:
-        clusters=shown("alignment", "{method}/clusters.tsv", "clusters"),
+        clusters=ALIGNMENT.shown("{method}/clusters.tsv", "clusters"),
     log:
-        log_of("alignment", "match_associations.{method}"),
+        ALIGNMENT.log("match_associations.{method}"),
     benchmark:
-        benchmark_of("alignment", "match_associations.{method}")
+        ALIGNMENT.benchmark("match_associations.{method}")
     wildcard_constraints:
         method=one_of(alignment_plan.FACTORISED),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),
@@ -199,17 +194,16 @@ rule compare_associations:
         problem=PROBLEM,
         factors=FACTORS,
         references=REFERENCES,
-        code=library("alignment", "compare_associations"),
+        code=ALIGNMENT.library("compare_associations"),
     output:
-        classes=result("alignment", "association_classes.tsv"),
-        agreement=result("alignment", "association_agreement.tsv"),
+        classes=ALIGNMENT.result("association_classes.tsv"),
+        agreement=ALIGNMENT.result("association_agreement.tsv"),
     log:
-        log_of("alignment", "compare_associations"),
+        ALIGNMENT.log("compare_associations"),
     benchmark:
-        benchmark_of("alignment", "compare_associations")
+        ALIGNMENT.benchmark("compare_associations")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),
@@ -224,13 +218,13 @@ rule sweep_fuse:
     input:
         problem=PROBLEM,
         references=REFERENCES,
-        code=library("alignment", "sweep_fuse"),
+        code=ALIGNMENT.library("sweep_fuse"),
     output:
-        sweep=result("alignment", "sweep.tsv"),
+        sweep=ALIGNMENT.result("sweep.tsv"),
     log:
-        log_of("alignment", "sweep_fuse"),
+        ALIGNMENT.log("sweep_fuse"),
     benchmark:
-        benchmark_of("alignment", "sweep_fuse")
+        ALIGNMENT.benchmark("sweep_fuse")
     conda:
         ENVIRONMENT
     threads: 4
@@ -251,20 +245,19 @@ rule score_alignments:
         problem=PROBLEM,
         references=REFERENCES,
         clusters=lambda w: [
-            result("alignment", f"{method}/clusters.tsv", w.study)
+            ALIGNMENT.result(f"{method}/clusters.tsv", w.study)
             for method in alignment_plan.methods(study_of("alignment", w))
         ],
-        code=library("alignment", "score_alignments"),
+        code=ALIGNMENT.library("score_alignments"),
     output:
-        metrics=shown("alignment", "metrics.tsv", "metrics"),
-        coverage=result("alignment", "coverage.tsv"),
+        metrics=ALIGNMENT.shown("metrics.tsv", "metrics"),
+        coverage=ALIGNMENT.result("coverage.tsv"),
     log:
-        log_of("alignment", "score_alignments"),
+        ALIGNMENT.log("score_alignments"),
     benchmark:
-        benchmark_of("alignment", "score_alignments")
+        ALIGNMENT.benchmark("score_alignments")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
@@ -278,17 +271,16 @@ rule transfer_annotations:
         problem=PROBLEM,
         references=REFERENCES,
         clusters=lambda w: tables_of("alignment", [w.study])[0],
-        code=library("alignment", "transfer_annotations"),
+        code=ALIGNMENT.library("transfer_annotations"),
     output:
-        transferred=shown("alignment", "transferred_annotations.tsv", "transferred_annotations"),
-        precision=result("alignment", "transfer_precision.tsv"),
+        transferred=ALIGNMENT.shown("transferred_annotations.tsv", "transferred_annotations"),
+        precision=ALIGNMENT.result("transfer_precision.tsv"),
     log:
-        log_of("alignment", "transfer_annotations"),
+        ALIGNMENT.log("transfer_annotations"),
     benchmark:
-        benchmark_of("alignment", "transfer_annotations")
+        ALIGNMENT.benchmark("transfer_annotations")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
@@ -301,26 +293,25 @@ rule summarise_alignment:
     input:
         unpack(
             lambda w: {
-                name: result("alignment", table, w.study)
+                name: ALIGNMENT.result(table, w.study)
                 for name, table in alignment_plan.optional_tables(study_of("alignment", w)).items()
             }
         ),
-        metrics=result("alignment", "metrics.tsv"),
+        metrics=ALIGNMENT.result("metrics.tsv"),
         counts=[
-            result("alignment", "work/network_counts.tsv"),
-            result("alignment", "work/reference_counts.tsv"),
+            ALIGNMENT.result("work/network_counts.tsv"),
+            ALIGNMENT.result("work/reference_counts.tsv"),
         ],
-        code=library("alignment", "summarise_alignment"),
+        code=ALIGNMENT.library("summarise_alignment"),
     output:
-        summary=result("alignment", "summary.tsv"),
-        claims=result("alignment", "claims.tsv"),
+        summary=ALIGNMENT.result("summary.tsv"),
+        claims=ALIGNMENT.result("claims.tsv"),
     log:
-        log_of("alignment", "summarise_alignment"),
+        ALIGNMENT.log("summarise_alignment"),
     benchmark:
-        benchmark_of("alignment", "summarise_alignment")
+        ALIGNMENT.benchmark("summarise_alignment")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500, 5),
         runtime=scaled(5),
@@ -331,19 +322,18 @@ rule summarise_alignment:
 rule plot_alignments:
     """Draw each method's quality and coverage."""
     input:
-        metrics=result("alignment", "metrics.tsv"),
-        coverage=result("alignment", "coverage.tsv"),
-        code=library("alignment", "plot_alignments"),
+        metrics=ALIGNMENT.result("metrics.tsv"),
+        coverage=ALIGNMENT.result("coverage.tsv"),
+        code=ALIGNMENT.library("plot_alignments"),
     output:
-        quality=figure("alignment", "quality"),
-        coverage=figure("alignment", "coverage"),
+        quality=ALIGNMENT.figure("quality"),
+        coverage=ALIGNMENT.figure("coverage"),
     log:
-        log_of("alignment", "plot_alignments"),
+        ALIGNMENT.log("plot_alignments"),
     benchmark:
-        benchmark_of("alignment", "plot_alignments")
+        ALIGNMENT.benchmark("plot_alignments")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),
@@ -354,19 +344,18 @@ rule plot_alignments:
 rule plot_factorisation:
     """Draw the convergence curve and what the associations add to sequence."""
     input:
-        convergence=result("alignment", "convergence.tsv"),
-        classes=result("alignment", "association_classes.tsv"),
-        agreement=result("alignment", "association_agreement.tsv"),
-        code=library("alignment", "plot_factorisation"),
+        convergence=ALIGNMENT.result("convergence.tsv"),
+        classes=ALIGNMENT.result("association_classes.tsv"),
+        agreement=ALIGNMENT.result("association_agreement.tsv"),
+        code=ALIGNMENT.library("plot_factorisation"),
     output:
-        factorisation=figure("alignment", "factorisation"),
+        factorisation=ALIGNMENT.figure("factorisation"),
     log:
-        log_of("alignment", "plot_factorisation"),
+        ALIGNMENT.log("plot_factorisation"),
     benchmark:
-        benchmark_of("alignment", "plot_factorisation")
+        ALIGNMENT.benchmark("plot_factorisation")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),
@@ -377,17 +366,16 @@ rule plot_factorisation:
 rule plot_fuse_sweep:
     """Draw how each setting moves FUSE's result."""
     input:
-        sweep=result("alignment", "sweep.tsv"),
-        code=library("alignment", "plot_fuse_sweep"),
+        sweep=ALIGNMENT.result("sweep.tsv"),
+        code=ALIGNMENT.library("plot_fuse_sweep"),
     output:
-        sweep=figure("alignment", "sweep"),
+        sweep=ALIGNMENT.figure("sweep"),
     log:
-        log_of("alignment", "plot_fuse_sweep"),
+        ALIGNMENT.log("plot_fuse_sweep"),
     benchmark:
-        benchmark_of("alignment", "plot_fuse_sweep")
+        ALIGNMENT.benchmark("plot_fuse_sweep")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),

@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from pydantic_core import to_jsonable_python
+
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "envs" / "genesieve.yaml")
 
@@ -13,10 +15,16 @@ sys.path.insert(0, str(ROOT / "workflow"))
 search_path = [sys.path[0], os.getenv("PYTHONPATH")]
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
-from genesieve.configuration import ANALYSES, PUBLISHED_PREFIX, load_settings, load_yaml, plan_of
-from genesieve.configuration import refuse_repeated_keys
+from genesieve.runs.configuration import (
+    ANALYSES,
+    PUBLISHED_PREFIX,
+    load_settings,
+    load_yaml,
+    plan_of,
+)
+from genesieve.runs.configuration import refuse_repeated_keys
 from genesieve.errors import FAILURE_PREFIX, InputError, failure_messages
-from genesieve.imports import library_files
+from genesieve.runs.imports import library_files
 
 try:
     is_imported = Path(workflow.main_snakefile).resolve().parent != ROOT
@@ -145,6 +153,58 @@ def log_of(analysis, name):
 
 def benchmark_of(analysis, name):
     return f"logs/{analysis}/{{study}}/{name}.benchmark.tsv"
+
+
+def plain(value):
+    """Settings as dictionaries and lists, which Snakemake can record."""
+    return to_jsonable_python(value)
+
+
+class Analysis:
+    """The files and settings of one analysis's studies, as its rules name them."""
+
+    def __init__(self, name):
+        self.name, self.plan, self.studies = name, plan_of(name), SETTINGS[name]
+
+    def of(self, function):
+        """`function` of the job's study, for `input`, `params` or `threads`."""
+        return lambda wildcards: function(self.studies[wildcards.study])
+
+    def setting(self, key):
+        """One setting of the job's study."""
+        return self.of(lambda study: plain(getattr(study, key)))
+
+    def stage(self, model):
+        """The settings of one stage, from which the script makes `model` again."""
+        return self.of(lambda study: plain(model.within(study)))
+
+    def where(self, condition):
+        """A wildcard constraint for the studies that meet a condition."""
+        return one_of(name for name, study in self.studies.items() if condition(study))
+
+    def title(self, wildcards):
+        """What figures call the study: simulated data always says so."""
+        name = wildcards.study
+        is_unlabelled = self.plan.is_simulated(self.studies[name]) and "simulat" not in name.lower()
+        return f"{name} (simulated)" if is_unlabelled else name
+
+    def result(self, name, study="{study}"):
+        return result(self.name, name, study)
+
+    def shown(self, name, caption):
+        return shown(self.name, name, caption)
+
+    def figure(self, stem, caption=None):
+        return figure(self.name, stem, caption)
+
+    def library(self, rule):
+        return library(self.name, rule)
+
+    def log(self, name):
+        return log_of(self.name, name)
+
+    def benchmark(self, name):
+        return benchmark_of(self.name, name)
 
 
 # Resources

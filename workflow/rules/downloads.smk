@@ -23,7 +23,6 @@ rule download_file:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(300),
         runtime=scaled(30),

@@ -3,24 +3,24 @@
 # Needs: a matrix and a sample sheet: the user's, shipped, downloaded or simulated.
 # Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
 
+EXPRESSION = Analysis("expression")
 expression_plan = plan_of("expression")
 
 
 rule simulate_expression:
     """Simulate one experiment with known truth."""
     input:
-        code=library("expression", "simulate_expression"),
+        code=EXPRESSION.library("simulate_expression"),
     output:
         **expression_plan.data_in(expression_plan.SIMULATED),
     log:
-        log_of("expression", "simulate_expression"),
+        EXPRESSION.log("simulate_expression"),
     benchmark:
-        benchmark_of("expression", "simulate_expression")
+        EXPRESSION.benchmark("simulate_expression")
     wildcard_constraints:
         study=studies_where("expression", lambda study: study["simulate"] is not None),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(10),
@@ -35,7 +35,7 @@ rule convert_golden_spike:
     """Turn the Golden Spike download into a matrix, a sample sheet and the truth."""
     input:
         archive="resources/downloads/golden_spike/choedata.rda",
-        code=library("expression", "convert_golden_spike"),
+        code=EXPRESSION.library("convert_golden_spike"),
     output:
         **expression_plan.data_in(expression_plan.GOLDEN_SPIKE),
     log:
@@ -44,7 +44,6 @@ rule convert_golden_spike:
         "logs/expression/convert_golden_spike.benchmark.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(600),
         runtime=scaled(5),
@@ -56,7 +55,7 @@ rule convert_string_links:
     """Turn the STRING download into pairs of symbols."""
     input:
         archive="resources/downloads/string/pathfindR-sysdata.rda",
-        code=library("expression", "convert_string_links"),
+        code=EXPRESSION.library("convert_string_links"),
     output:
         links=expression_plan.STRING_LINKS,
     log:
@@ -65,7 +64,6 @@ rule convert_string_links:
         "logs/expression/convert_string_links.benchmark.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(10),
@@ -79,7 +77,7 @@ rule annotate_colon_genes:
         probes=expression_plan.COLON / "annotation.tsv",
         symbols=expression_plan.COLON / "symbols.tsv",
         accessions="resources/downloads/colon/accessions.csv",
-        code=library("expression", "annotate_colon_genes"),
+        code=EXPRESSION.library("annotate_colon_genes"),
     output:
         annotation=expression_plan.COLON_ANNOTATION,
     log:
@@ -88,7 +86,6 @@ rule annotate_colon_genes:
         "logs/expression/annotate_colon_genes.benchmark.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(600),
         runtime=scaled(5),
@@ -100,17 +97,17 @@ rule shave_genes:
     """Normalise, fit kernel CCA, calibrate the gene list and run the comparators."""
     input:
         unpack(lambda w: expression_plan.data_files(study_of("expression", w))),
-        code=library("expression", "shave_genes"),
+        code=EXPRESSION.library("shave_genes"),
     output:
-        selected=shown("expression", "selected.tsv", "selected_table"),
-        genes=shown("expression", "genes.tsv", "genes_table"),
-        dropped=result("expression", "dropped.tsv"),
-        heat_map=result("expression", "heat_map.tsv"),
-        summary=result("expression", "summary.tsv"),
+        selected=EXPRESSION.shown("selected.tsv", "selected_table"),
+        genes=EXPRESSION.shown("genes.tsv", "genes_table"),
+        dropped=EXPRESSION.result("dropped.tsv"),
+        heat_map=EXPRESSION.result("heat_map.tsv"),
+        summary=EXPRESSION.result("summary.tsv"),
     log:
-        log_of("expression", "shave_genes"),
+        EXPRESSION.log("shave_genes"),
     benchmark:
-        benchmark_of("expression", "shave_genes")
+        EXPRESSION.benchmark("shave_genes")
     wildcard_constraints:
         study=studies_where("expression", expression_plan.is_comparison),
     priority: 10
@@ -143,21 +140,20 @@ rule shave_genes:
 rule score_gene_lists:
     """Score each method against the known truth."""
     input:
-        genes=result("expression", "genes.tsv"),
+        genes=EXPRESSION.result("genes.tsv"),
         truth=lambda w: expression_plan.truth_file(study_of("expression", w)),
-        code=library("expression", "score_gene_lists"),
+        code=EXPRESSION.library("score_gene_lists"),
     output:
-        metrics=shown("expression", "metrics.tsv", "metrics_table"),
-        roc=result("expression", "roc.tsv"),
+        metrics=EXPRESSION.shown("metrics.tsv", "metrics_table"),
+        roc=EXPRESSION.result("roc.tsv"),
     log:
-        log_of("expression", "score_gene_lists"),
+        EXPRESSION.log("score_gene_lists"),
     benchmark:
-        benchmark_of("expression", "score_gene_lists")
+        EXPRESSION.benchmark("score_gene_lists")
     wildcard_constraints:
         study=studies_where("expression", expression_plan.truth_file),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(600, 10),
         runtime=scaled(5),
@@ -169,20 +165,19 @@ rule describe_gene_network:
     """Count the links within each list, against the genome and against the measured genes."""
     input:
         unpack(lambda w: expression_plan.network_files(study_of("expression", w))),
-        genes=result("expression", "genes.tsv"),
-        code=library("expression", "describe_gene_network"),
+        genes=EXPRESSION.result("genes.tsv"),
+        code=EXPRESSION.library("describe_gene_network"),
     output:
-        statistics=shown("expression", "network.tsv", "network_table"),
-        edges=result("expression", "network_edges.tsv"),
+        statistics=EXPRESSION.shown("network.tsv", "network_table"),
+        edges=EXPRESSION.result("network_edges.tsv"),
     log:
-        log_of("expression", "describe_gene_network"),
+        EXPRESSION.log("describe_gene_network"),
     benchmark:
-        benchmark_of("expression", "describe_gene_network")
+        EXPRESSION.benchmark("describe_gene_network")
     wildcard_constraints:
         study=studies_where("expression", expression_plan.network_files),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 50, 16000),
         runtime=scaled(10),
@@ -197,18 +192,17 @@ rule judge_gene_shaving:
     """Set the paper's claims beside what the comparison measured."""
     input:
         unpack(lambda w: expression_plan.evidence(study_of("expression", w))),
-        code=library("expression", "judge_gene_shaving"),
+        code=EXPRESSION.library("judge_gene_shaving"),
     output:
-        claims=result("expression", "claims.tsv"),
+        claims=EXPRESSION.result("claims.tsv"),
     log:
-        log_of("expression", "judge_gene_shaving"),
+        EXPRESSION.log("judge_gene_shaving"),
     benchmark:
-        benchmark_of("expression", "judge_gene_shaving")
+        EXPRESSION.benchmark("judge_gene_shaving")
     wildcard_constraints:
         study=studies_where("expression", expression_plan.is_comparison),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(600, 10),
         runtime=scaled(5),
@@ -221,18 +215,18 @@ rule judge_gene_shaving:
 rule simulate_shaving_study:
     """Run the paper's simulation study."""
     input:
-        code=library("expression", "simulate_shaving_study"),
+        code=EXPRESSION.library("simulate_shaving_study"),
     output:
-        contest=shown("expression", "simulated_contest.tsv", "simulated_contest_table"),
-        metrics=shown("expression", "simulated_metrics.tsv", "simulated_metrics_table"),
-        runs=result("expression", "simulated_runs.tsv"),
-        roc=result("expression", "simulated_roc.tsv"),
-        summary=result("expression", "summary.tsv"),
-        claims=result("expression", "claims.tsv"),
+        contest=EXPRESSION.shown("simulated_contest.tsv", "simulated_contest_table"),
+        metrics=EXPRESSION.shown("simulated_metrics.tsv", "simulated_metrics_table"),
+        runs=EXPRESSION.result("simulated_runs.tsv"),
+        roc=EXPRESSION.result("simulated_roc.tsv"),
+        summary=EXPRESSION.result("summary.tsv"),
+        claims=EXPRESSION.result("claims.tsv"),
     log:
-        log_of("expression", "simulate_shaving_study"),
+        EXPRESSION.log("simulate_shaving_study"),
     benchmark:
-        benchmark_of("expression", "simulate_shaving_study")
+        EXPRESSION.benchmark("simulate_shaving_study")
     wildcard_constraints:
         study=studies_where("expression", lambda study: not expression_plan.is_comparison(study)),
     conda:
@@ -251,22 +245,21 @@ rule simulate_shaving_study:
 rule plot_gene_lists:
     """Draw the lists, their heat map, the influence plots and the Venn diagram."""
     input:
-        genes=result("expression", "genes.tsv"),
-        heat_map=result("expression", "heat_map.tsv"),
-        summary=result("expression", "summary.tsv"),
-        code=library("expression", "plot_gene_lists"),
+        genes=EXPRESSION.result("genes.tsv"),
+        heat_map=EXPRESSION.result("heat_map.tsv"),
+        summary=EXPRESSION.result("summary.tsv"),
+        code=EXPRESSION.library("plot_gene_lists"),
     output:
-        selection=figure("expression", "selection"),
-        heat_map=figure("expression", "heat_map"),
-        influence=figure("expression", "influence"),
-        venn=figure("expression", "venn"),
+        selection=EXPRESSION.figure("selection"),
+        heat_map=EXPRESSION.figure("heat_map"),
+        influence=EXPRESSION.figure("influence"),
+        venn=EXPRESSION.figure("venn"),
     log:
-        log_of("expression", "plot_gene_lists"),
+        EXPRESSION.log("plot_gene_lists"),
     benchmark:
-        benchmark_of("expression", "plot_gene_lists")
+        EXPRESSION.benchmark("plot_gene_lists")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(800, 10),
         runtime=scaled(5),
@@ -279,18 +272,17 @@ rule plot_gene_lists:
 rule plot_gene_roc:
     """Draw each method's ROC curve."""
     input:
-        roc=result("expression", "roc.tsv"),
-        metrics=result("expression", "metrics.tsv"),
-        code=library("expression", "plot_gene_roc"),
+        roc=EXPRESSION.result("roc.tsv"),
+        metrics=EXPRESSION.result("metrics.tsv"),
+        code=EXPRESSION.library("plot_gene_roc"),
     output:
-        roc=figure("expression", "roc"),
+        roc=EXPRESSION.figure("roc"),
     log:
-        log_of("expression", "plot_gene_roc"),
+        EXPRESSION.log("plot_gene_roc"),
     benchmark:
-        benchmark_of("expression", "plot_gene_roc")
+        EXPRESSION.benchmark("plot_gene_roc")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(600),
         runtime=scaled(5),
@@ -303,18 +295,17 @@ rule plot_gene_roc:
 rule plot_gene_network:
     """Draw the links among the listed genes."""
     input:
-        statistics=result("expression", "network.tsv"),
-        edges=result("expression", "network_edges.tsv"),
-        code=library("expression", "plot_gene_network"),
+        statistics=EXPRESSION.result("network.tsv"),
+        edges=EXPRESSION.result("network_edges.tsv"),
+        code=EXPRESSION.library("plot_gene_network"),
     output:
-        network=figure("expression", "network"),
+        network=EXPRESSION.figure("network"),
     log:
-        log_of("expression", "plot_gene_network"),
+        EXPRESSION.log("plot_gene_network"),
     benchmark:
-        benchmark_of("expression", "plot_gene_network")
+        EXPRESSION.benchmark("plot_gene_network")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(800, 20),
         runtime=scaled(5),
@@ -327,21 +318,20 @@ rule plot_gene_network:
 rule plot_shaving_study:
     """Draw the simulation study's contest, ROC curves and box plots."""
     input:
-        contest=result("expression", "simulated_contest.tsv"),
-        roc=result("expression", "simulated_roc.tsv"),
-        runs=result("expression", "simulated_runs.tsv"),
-        code=library("expression", "plot_shaving_study"),
+        contest=EXPRESSION.result("simulated_contest.tsv"),
+        roc=EXPRESSION.result("simulated_roc.tsv"),
+        runs=EXPRESSION.result("simulated_runs.tsv"),
+        code=EXPRESSION.library("plot_shaving_study"),
     output:
-        contest=figure("expression", "simulated_contest"),
-        roc=figure("expression", "simulated_roc"),
-        auc=figure("expression", "simulated_auc"),
+        contest=EXPRESSION.figure("simulated_contest"),
+        roc=EXPRESSION.figure("simulated_roc"),
+        auc=EXPRESSION.figure("simulated_auc"),
     log:
-        log_of("expression", "plot_shaving_study"),
+        EXPRESSION.log("plot_shaving_study"),
     benchmark:
-        benchmark_of("expression", "plot_shaving_study")
+        EXPRESSION.benchmark("plot_shaving_study")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(800),
         runtime=scaled(5),

@@ -7,7 +7,8 @@ from functools import partial
 
 from genesieve.gwas import plan as gwas_plan
 
-GWAS = gwas_plan.Layout(SETTINGS["gwas"], partial(result, "gwas"))
+GWAS = Analysis("gwas")
+LAYOUT = gwas_plan.Layout(SETTINGS["gwas"], partial(result, "gwas"))
 GWAS_COHORTS = studies_where("gwas", lambda study: not study["simulation_study"])
 GWAS_EXPERIMENTS = studies_where("gwas", lambda study: study["simulation_study"])
 
@@ -15,20 +16,19 @@ GWAS_EXPERIMENTS = studies_where("gwas", lambda study: study["simulation_study"]
 rule simulate_cohort:
     """Simulate genotypes and a trait, and write them as a PLINK trio and a table."""
     input:
-        code=library("gwas", "simulate_cohort"),
+        code=GWAS.library("simulate_cohort"),
     output:
-        bed=result("gwas", "simulated/cohort.bed"),
-        bim=result("gwas", "simulated/cohort.bim"),
-        fam=result("gwas", "simulated/cohort.fam"),
-        phenotypes=result("gwas", "simulated/phenotypes.tsv"),
-        effects=result("gwas", "simulated/effects.tsv"),
+        bed=GWAS.result("simulated/cohort.bed"),
+        bim=GWAS.result("simulated/cohort.bim"),
+        fam=GWAS.result("simulated/cohort.fam"),
+        phenotypes=GWAS.result("simulated/phenotypes.tsv"),
+        effects=GWAS.result("simulated/effects.tsv"),
     log:
-        log_of("gwas", "simulate_cohort"),
+        GWAS.log("simulate_cohort"),
     benchmark:
-        benchmark_of("gwas", "simulate_cohort")
+        GWAS.benchmark("simulate_cohort")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(30),
@@ -44,23 +44,22 @@ rule simulate_cohort:
 rule check_gwas_inputs:
     """Refuse bad input within seconds. Long jobs repeat it: to depend on it would rerun them."""
     input:
-        GWAS.user_files,
-        code=library("gwas", "check_gwas_inputs"),
+        LAYOUT.user_files,
+        code=GWAS.library("check_gwas_inputs"),
     output:
-        touch(result("gwas", "inputs_checked")),
+        touch(GWAS.result("inputs_checked")),
     log:
-        log_of("gwas", "check_gwas_inputs"),
+        GWAS.log("check_gwas_inputs"),
     benchmark:
-        benchmark_of("gwas", "check_gwas_inputs")
+        GWAS.benchmark("check_gwas_inputs")
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(10),
     params:
-        cohort=GWAS.cohort_settings,
+        cohort=LAYOUT.cohort_settings,
         options=settings("gwas", *gwas_plan.CHECKED_KEYS),
     script:
         "../../scripts/gwas/check_gwas_inputs.py"
@@ -69,25 +68,25 @@ rule check_gwas_inputs:
 rule convert_genotypes:
     """Stream one PGEN, VCF or BGEN file into 2 bits per genotype."""
     input:
-        source=GWAS.source,
-        code=library("gwas", "convert_genotypes"),
+        source=LAYOUT.source,
+        code=GWAS.library("convert_genotypes"),
     output:
-        folder=directory(result("gwas", "converted/{cohort}_{number}")),
+        folder=directory(GWAS.result("converted/{cohort}_{number}")),
     log:
-        log_of("gwas", "convert_genotypes_{cohort}_{number}"),
+        GWAS.log("convert_genotypes_{cohort}_{number}"),
     benchmark:
-        benchmark_of("gwas", "convert_genotypes_{cohort}_{number}")
+        GWAS.benchmark("convert_genotypes_{cohort}_{number}")
     wildcard_constraints:
         cohort="training|new",
         number=r"\d+",
     conda:
         ENVIRONMENT
-    threads: GWAS.conversion_threads
+    threads: LAYOUT.conversion_threads
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(20, 0.05),
     params:
-        check=GWAS.to_check,
+        check=LAYOUT.to_check,
     script:
         "../../scripts/gwas/convert_genotypes.py"
 
@@ -95,18 +94,18 @@ rule convert_genotypes:
 rule describe_cohort:
     """Match traits and covariates to the samples; find their ancestry and relatives."""
     input:
-        genotypes=GWAS.mapped,
-        descriptions=GWAS.descriptions,
-        code=library("gwas", "describe_cohort"),
+        genotypes=LAYOUT.mapped,
+        descriptions=LAYOUT.descriptions,
+        code=GWAS.library("describe_cohort"),
     output:
-        cohort=result("gwas", "cohort.parquet"),
-        samples=result("gwas", "samples.tsv"),
-        relatives=result("gwas", "relatives.tsv"),
-        summary=result("gwas", "cohort_summary.tsv"),
+        cohort=GWAS.result("cohort.parquet"),
+        samples=GWAS.result("samples.tsv"),
+        relatives=GWAS.result("relatives.tsv"),
+        summary=GWAS.result("cohort_summary.tsv"),
     log:
-        log_of("gwas", "describe_cohort"),
+        GWAS.log("describe_cohort"),
     benchmark:
-        benchmark_of("gwas", "describe_cohort")
+        GWAS.benchmark("describe_cohort")
     conda:
         ENVIRONMENT
     threads: 8
@@ -115,9 +114,9 @@ rule describe_cohort:
         runtime=scaled(10, 0.002),
     params:
         seed=SEED,
-        cohort=GWAS.cohort_settings,
+        cohort=LAYOUT.cohort_settings,
         options=settings("gwas", *gwas_plan.STRUCTURE_KEYS),
-        check=GWAS.to_check,
+        check=LAYOUT.to_check,
     script:
         "../../scripts/gwas/describe_cohort.py"
 
@@ -125,23 +124,23 @@ rule describe_cohort:
 rule select_snps:
     """Fit IHT to one trait, or to all of them jointly."""
     input:
-        genotypes=GWAS.mapped,
-        descriptions=GWAS.descriptions,
-        cohort=result("gwas", "cohort.parquet"),
-        priors=GWAS.priors,
-        code=library("gwas", "select_snps"),
+        genotypes=LAYOUT.mapped,
+        descriptions=LAYOUT.descriptions,
+        cohort=GWAS.result("cohort.parquet"),
+        priors=LAYOUT.priors,
+        code=GWAS.library("select_snps"),
     output:
-        selected=result("gwas", "traits/{model}/selected.tsv"),
-        proxies=result("gwas", "traits/{model}/proxies.tsv"),
-        covariates=result("gwas", "traits/{model}/covariates.tsv"),
-        cross_validation=result("gwas", "traits/{model}/cross_validation.tsv"),
-        score=result("gwas", "traits/{model}/score.tsv"),
-        model=result("gwas", "traits/{model}/model.json"),
-        summary=result("gwas", "traits/{model}/selection_summary.tsv"),
+        selected=GWAS.result("traits/{model}/selected.tsv"),
+        proxies=GWAS.result("traits/{model}/proxies.tsv"),
+        covariates=GWAS.result("traits/{model}/covariates.tsv"),
+        cross_validation=GWAS.result("traits/{model}/cross_validation.tsv"),
+        score=GWAS.result("traits/{model}/score.tsv"),
+        model=GWAS.result("traits/{model}/model.json"),
+        summary=GWAS.result("traits/{model}/selection_summary.tsv"),
     log:
-        log_of("gwas", "select_snps_{model}"),
+        GWAS.log("select_snps_{model}"),
     benchmark:
-        benchmark_of("gwas", "select_snps_{model}")
+        GWAS.benchmark("select_snps_{model}")
     conda:
         ENVIRONMENT
     threads: 8
@@ -150,10 +149,10 @@ rule select_snps:
         runtime=scaled(20, 0.005),
     params:
         seed=SEED,
-        traits=GWAS.model,
+        traits=LAYOUT.model,
         filters=settings("gwas", *gwas_plan.FILTER_KEYS),
         options=settings("gwas", *gwas_plan.MODEL_KEYS),
-        check=GWAS.to_check,
+        check=LAYOUT.to_check,
     script:
         "../../scripts/gwas/select_snps.py"
 
@@ -161,17 +160,17 @@ rule select_snps:
 rule associate_snps:
     """Test each SNP alone against one trait."""
     input:
-        genotypes=GWAS.mapped,
-        descriptions=GWAS.descriptions,
-        cohort=result("gwas", "cohort.parquet"),
-        code=library("gwas", "associate_snps"),
+        genotypes=LAYOUT.mapped,
+        descriptions=LAYOUT.descriptions,
+        cohort=GWAS.result("cohort.parquet"),
+        code=GWAS.library("associate_snps"),
     output:
-        tests=result("gwas", "traits/{trait}/marginal.tsv"),
-        summary=result("gwas", "traits/{trait}/marginal_summary.tsv"),
+        tests=GWAS.result("traits/{trait}/marginal.tsv"),
+        summary=GWAS.result("traits/{trait}/marginal_summary.tsv"),
     log:
-        log_of("gwas", "associate_snps_{trait}"),
+        GWAS.log("associate_snps_{trait}"),
     benchmark:
-        benchmark_of("gwas", "associate_snps_{trait}")
+        GWAS.benchmark("associate_snps_{trait}")
     conda:
         ENVIRONMENT
     threads: 8
@@ -179,7 +178,7 @@ rule associate_snps:
         mem_mb=scaled(1500, 0.1),
         runtime=scaled(10, 0.005),
     params:
-        trait=GWAS.trait,
+        trait=LAYOUT.trait,
         filters=settings("gwas", *gwas_plan.FILTER_KEYS),
         r=setting("gwas", "r"),
     script:
@@ -189,28 +188,27 @@ rule associate_snps:
 rule predict_cohort:
     """Score a new cohort with every trait's model."""
     input:
-        genotypes=lambda wildcards: GWAS.mapped(wildcards, "new"),
-        descriptions=lambda wildcards: GWAS.descriptions(wildcards, "new"),
-        models=GWAS.of_models("model.json"),
-        cohort=result("gwas", "cohort.parquet"),
-        code=library("gwas", "predict_cohort"),
+        genotypes=lambda wildcards: LAYOUT.mapped(wildcards, "new"),
+        descriptions=lambda wildcards: LAYOUT.descriptions(wildcards, "new"),
+        models=LAYOUT.of_models("model.json"),
+        cohort=GWAS.result("cohort.parquet"),
+        code=GWAS.library("predict_cohort"),
     output:
-        predictions=shown("gwas", "predictions.tsv", "predictions"),
-        alleles=result("gwas", "prediction_alleles.tsv"),
-        summary=result("gwas", "prediction_summary.tsv"),
+        predictions=GWAS.shown("predictions.tsv", "predictions"),
+        alleles=GWAS.result("prediction_alleles.tsv"),
+        summary=GWAS.result("prediction_summary.tsv"),
     log:
-        log_of("gwas", "predict_cohort"),
+        GWAS.log("predict_cohort"),
     benchmark:
-        benchmark_of("gwas", "predict_cohort")
+        GWAS.benchmark("predict_cohort")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(10),
     params:
         new=setting("gwas", "predict"),
-        cohort=GWAS.cohort_settings,
+        cohort=LAYOUT.cohort_settings,
     script:
         "../../scripts/gwas/predict_cohort.py"
 
@@ -218,37 +216,36 @@ rule predict_cohort:
 rule gather_traits:
     """Put the traits' results together, and hold them against the source's claims."""
     input:
-        selected=GWAS.of_models("selected.tsv"),
-        proxies=GWAS.of_models("proxies.tsv"),
-        cross_validation=GWAS.of_models("cross_validation.tsv"),
-        selection_summary=GWAS.of_models("selection_summary.tsv"),
-        marginal=GWAS.of_traits("marginal.tsv"),
-        marginal_summary=GWAS.of_traits("marginal_summary.tsv"),
-        cohort_summary=result("gwas", "cohort_summary.tsv"),
-        prediction_summary=GWAS.given("predict", "prediction_summary.tsv"),
-        effects=GWAS.given("simulate", "simulated/effects.tsv"),
-        checked=GWAS.given("genotypes", "inputs_checked"),
-        code=library("gwas", "gather_traits"),
+        selected=LAYOUT.of_models("selected.tsv"),
+        proxies=LAYOUT.of_models("proxies.tsv"),
+        cross_validation=LAYOUT.of_models("cross_validation.tsv"),
+        selection_summary=LAYOUT.of_models("selection_summary.tsv"),
+        marginal=LAYOUT.of_traits("marginal.tsv"),
+        marginal_summary=LAYOUT.of_traits("marginal_summary.tsv"),
+        cohort_summary=GWAS.result("cohort_summary.tsv"),
+        prediction_summary=LAYOUT.given("predict", "prediction_summary.tsv"),
+        effects=LAYOUT.given("simulate", "simulated/effects.tsv"),
+        checked=LAYOUT.given("genotypes", "inputs_checked"),
+        code=GWAS.library("gather_traits"),
     output:
-        selected=shown("gwas", "selected.tsv", "selected"),
-        proxies=result("gwas", "proxies.tsv"),
-        summary=result("gwas", "summary.tsv"),
-        claims=result("gwas", "claims.tsv"),
+        selected=GWAS.shown("selected.tsv", "selected"),
+        proxies=GWAS.result("proxies.tsv"),
+        summary=GWAS.result("summary.tsv"),
+        claims=GWAS.result("claims.tsv"),
     log:
-        log_of("gwas", "gather_traits"),
+        GWAS.log("gather_traits"),
     benchmark:
-        benchmark_of("gwas", "gather_traits")
+        GWAS.benchmark("gather_traits")
     wildcard_constraints:
         study=GWAS_COHORTS,
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1500),
         runtime=scaled(10),
     params:
-        traits=GWAS.trait_names,
-        models=GWAS.model_names,
+        traits=LAYOUT.trait_names,
+        models=LAYOUT.model_names,
     script:
         "../../scripts/gwas/gather_traits.py"
 
@@ -256,16 +253,16 @@ rule gather_traits:
 rule compare_selection:
     """Repeat one of the paper's experiments on simulated cohorts."""
     input:
-        code=library("gwas", "compare_selection"),
+        code=GWAS.library("compare_selection"),
     output:
-        comparison=shown("gwas", "comparison.tsv", "comparison"),
-        runs=result("gwas", "runs.tsv"),
-        summary=result("gwas", "summary.tsv"),
-        claims=result("gwas", "claims.tsv"),
+        comparison=GWAS.shown("comparison.tsv", "comparison"),
+        runs=GWAS.result("runs.tsv"),
+        summary=GWAS.result("summary.tsv"),
+        claims=GWAS.result("claims.tsv"),
     log:
-        log_of("gwas", "compare_selection"),
+        GWAS.log("compare_selection"),
     benchmark:
-        benchmark_of("gwas", "compare_selection")
+        GWAS.benchmark("compare_selection")
     wildcard_constraints:
         study=GWAS_EXPERIMENTS,
     conda:
@@ -284,24 +281,23 @@ rule compare_selection:
 rule plot_association:
     """Manhattan and QQ plots of one trait, with IHT's SNPs marked."""
     input:
-        tests=result("gwas", "traits/{trait}/marginal.tsv"),
-        summary=result("gwas", "traits/{trait}/marginal_summary.tsv"),
-        selected=GWAS.selected_for_trait,
-        code=library("gwas", "plot_association"),
+        tests=GWAS.result("traits/{trait}/marginal.tsv"),
+        summary=GWAS.result("traits/{trait}/marginal_summary.tsv"),
+        selected=LAYOUT.selected_for_trait,
+        code=GWAS.library("plot_association"),
     output:
-        figure=figure("gwas", "association_{trait}", "association"),
+        figure=GWAS.figure("association_{trait}", "association"),
     log:
-        log_of("gwas", "plot_association_{trait}"),
+        GWAS.log("plot_association_{trait}"),
     benchmark:
-        benchmark_of("gwas", "plot_association_{trait}")
+        GWAS.benchmark("plot_association_{trait}")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10),
     params:
-        trait=GWAS.trait,
+        trait=LAYOUT.trait,
     script:
         "../../scripts/gwas/plot_association.py"
 
@@ -309,22 +305,21 @@ rule plot_association:
 rule plot_cross_validation:
     """Held-out loss against model size."""
     input:
-        curve=result("gwas", "traits/{model}/cross_validation.tsv"),
-        code=library("gwas", "plot_cross_validation"),
+        curve=GWAS.result("traits/{model}/cross_validation.tsv"),
+        code=GWAS.library("plot_cross_validation"),
     output:
-        figure=figure("gwas", "cross_validation_{model}", "cross_validation"),
+        figure=GWAS.figure("cross_validation_{model}", "cross_validation"),
     log:
-        log_of("gwas", "plot_cross_validation_{model}"),
+        GWAS.log("plot_cross_validation_{model}"),
     benchmark:
-        benchmark_of("gwas", "plot_cross_validation_{model}")
+        GWAS.benchmark("plot_cross_validation_{model}")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(10),
     params:
-        title=lambda wildcards: gwas_plan.title_of(GWAS.model(wildcards)),
+        title=lambda wildcards: gwas_plan.title_of(LAYOUT.model(wildcards)),
     script:
         "../../scripts/gwas/plot_cross_validation.py"
 
@@ -332,18 +327,17 @@ rule plot_cross_validation:
 rule plot_structure:
     """Principal components and relatives."""
     input:
-        samples=result("gwas", "samples.tsv"),
-        relatives=result("gwas", "relatives.tsv"),
-        code=library("gwas", "plot_structure"),
+        samples=GWAS.result("samples.tsv"),
+        relatives=GWAS.result("relatives.tsv"),
+        code=GWAS.library("plot_structure"),
     output:
-        figure=figure("gwas", "structure"),
+        figure=GWAS.figure("structure"),
     log:
-        log_of("gwas", "plot_structure"),
+        GWAS.log("plot_structure"),
     benchmark:
-        benchmark_of("gwas", "plot_structure")
+        GWAS.benchmark("plot_structure")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10),
@@ -354,18 +348,17 @@ rule plot_structure:
 rule plot_effects:
     """Estimated against true effects in a simulated cohort."""
     input:
-        selected=result("gwas", "selected.tsv"),
-        effects=result("gwas", "simulated/effects.tsv"),
-        code=library("gwas", "plot_effects"),
+        selected=GWAS.result("selected.tsv"),
+        effects=GWAS.result("simulated/effects.tsv"),
+        code=GWAS.library("plot_effects"),
     output:
-        figure=figure("gwas", "effects"),
+        figure=GWAS.figure("effects"),
     log:
-        log_of("gwas", "plot_effects"),
+        GWAS.log("plot_effects"),
     benchmark:
-        benchmark_of("gwas", "plot_effects")
+        GWAS.benchmark("plot_effects")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(10),
@@ -376,17 +369,16 @@ rule plot_effects:
 rule plot_selection_comparison:
     """True and false positives of each method, beside the paper's."""
     input:
-        comparison=result("gwas", "comparison.tsv"),
-        code=library("gwas", "plot_selection_comparison"),
+        comparison=GWAS.result("comparison.tsv"),
+        code=GWAS.library("plot_selection_comparison"),
     output:
-        figure=figure("gwas", "comparison"),
+        figure=GWAS.figure("comparison"),
     log:
-        log_of("gwas", "plot_selection_comparison"),
+        GWAS.log("plot_selection_comparison"),
     benchmark:
-        benchmark_of("gwas", "plot_selection_comparison")
+        GWAS.benchmark("plot_selection_comparison")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(10),

@@ -4,6 +4,7 @@
 # Makes: results/literature/<study>/: pmi.tsv, metrics.tsv, out_of_fold.tsv, model.npz,
 # predictions.tsv, cleaned/ and figures/. What only later rules read is under work/.
 
+LITERATURE = Analysis("literature")
 literature_plan = plan_of("literature")
 
 # Against a cluster, the rule runs only Spark's driver.
@@ -17,30 +18,29 @@ CHECKS_FIRST = 10
 # What a Spark rule checks before it starts, whatever the order of the jobs. Snakemake does not track
 # a parameter whose function takes `input`, so a change to these reruns nothing.
 literature_preflight = lambda wildcards, input: literature_plan.preflight(
-    study_of("literature", wildcards), result("literature", "", wildcards.study)
+    study_of("literature", wildcards), LITERATURE.result("", wildcards.study)
 )
 
 
 rule simulate_papers:
     """Simulate variants and papers in Kaggle's format, with known classes."""
     input:
-        code=library("literature", "simulate_papers"),
+        code=LITERATURE.library("simulate_papers"),
     output:
         files=expand(
-            result("literature", "simulated/{part}_{kind}"),
+            LITERATURE.result("simulated/{part}_{kind}"),
             part=["training", "test"],
             kind=["variants", "text"],
             allow_missing=True,
         ),
-        truth=result("literature", "simulated/truth.tsv"),
+        truth=LITERATURE.result("simulated/truth.tsv"),
     log:
-        log_of("literature", "simulate_papers"),
+        LITERATURE.log("simulate_papers"),
     benchmark:
-        benchmark_of("literature", "simulate_papers")
+        LITERATURE.benchmark("simulate_papers")
     priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(15),
@@ -66,7 +66,6 @@ rule download_kaggle:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500),
         runtime=scaled(30),
@@ -79,25 +78,24 @@ rule read_papers:
     input:
         unpack(
             lambda w: literature_plan.files(
-                study_of("literature", w), "training", result("literature", "", w.study)
+                study_of("literature", w), "training", LITERATURE.result("", w.study)
             )
         ),
-        code=library("literature", "read_papers"),
+        code=LITERATURE.library("read_papers"),
     output:
-        corpus=directory(result("literature", "work/training")),
-        counts=result("literature", "work/training_counts.tsv"),
-        classes=shown("literature", "classes.tsv", "classes"),
-        genes=result("literature", "genes.tsv"),
-        variations=result("literature", "variations.tsv"),
-        missing_texts=result("literature", "missing_texts.tsv"),
+        corpus=directory(LITERATURE.result("work/training")),
+        counts=LITERATURE.result("work/training_counts.tsv"),
+        classes=LITERATURE.shown("classes.tsv", "classes"),
+        genes=LITERATURE.result("genes.tsv"),
+        variations=LITERATURE.result("variations.tsv"),
+        missing_texts=LITERATURE.result("missing_texts.tsv"),
     log:
-        log_of("literature", "read_papers"),
+        LITERATURE.log("read_papers"),
     benchmark:
-        benchmark_of("literature", "read_papers")
+        LITERATURE.benchmark("read_papers")
     priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 6, most=24000),
         runtime=scaled(5, 0.005),
@@ -110,21 +108,20 @@ rule read_new_papers:
     input:
         unpack(
             lambda w: literature_plan.files(
-                study_of("literature", w), "test", result("literature", "", w.study)
+                study_of("literature", w), "test", LITERATURE.result("", w.study)
             )
         ),
-        code=library("literature", "read_new_papers"),
+        code=LITERATURE.library("read_new_papers"),
     output:
-        corpus=directory(result("literature", "work/test")),
-        counts=result("literature", "work/test_counts.tsv"),
+        corpus=directory(LITERATURE.result("work/test")),
+        counts=LITERATURE.result("work/test_counts.tsv"),
     log:
-        log_of("literature", "read_new_papers"),
+        LITERATURE.log("read_new_papers"),
     benchmark:
-        benchmark_of("literature", "read_new_papers")
+        LITERATURE.benchmark("read_new_papers")
     priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 6, most=24000),
         runtime=scaled(5, 0.005),
@@ -135,18 +132,17 @@ rule read_new_papers:
 rule list_variants:
     """List the variants whose pairs get a PMI."""
     input:
-        corpus=result("literature", "work/training"),
-        code=library("literature", "list_variants"),
+        corpus=LITERATURE.result("work/training"),
+        code=LITERATURE.library("list_variants"),
     output:
-        variants=result("literature", "work/variants.tsv"),
+        variants=LITERATURE.result("work/variants.tsv"),
     log:
-        log_of("literature", "list_variants"),
+        LITERATURE.log("list_variants"),
     benchmark:
-        benchmark_of("literature", "list_variants")
+        LITERATURE.benchmark("list_variants")
     priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),
@@ -159,14 +155,14 @@ rule list_variants:
 rule clean_documents:
     """Clean each distinct document as the article does, and find the variants it names."""
     input:
-        corpus=result("literature", "work/training"),
-        code=library("literature", "clean_documents"),
+        corpus=LITERATURE.result("work/training"),
+        code=LITERATURE.library("clean_documents"),
     output:
-        cleaned=directory(result("literature", "cleaned")),
+        cleaned=directory(LITERATURE.result("cleaned")),
     log:
-        log_of("literature", "clean_documents"),
+        LITERATURE.log("clean_documents"),
     benchmark:
-        benchmark_of("literature", "clean_documents")
+        LITERATURE.benchmark("clean_documents")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -183,17 +179,17 @@ rule clean_documents:
 rule count_variant_pairs:
     """PMI of each gene's variants, and whether it predicts that they share a class."""
     input:
-        cleaned=result("literature", "cleaned"),
-        variants=result("literature", "work/variants.tsv"),
-        code=library("literature", "count_variant_pairs"),
+        cleaned=LITERATURE.result("cleaned"),
+        variants=LITERATURE.result("work/variants.tsv"),
+        code=LITERATURE.library("count_variant_pairs"),
     output:
-        pairs=result("literature", "pmi.tsv"),
-        variants=result("literature", "pmi_variants.tsv"),
-        genes=shown("literature", "pmi_genes.tsv", "pmi_genes"),
+        pairs=LITERATURE.result("pmi.tsv"),
+        variants=LITERATURE.result("pmi_variants.tsv"),
+        genes=LITERATURE.shown("pmi_genes.tsv", "pmi_genes"),
     log:
-        log_of("literature", "count_variant_pairs"),
+        LITERATURE.log("count_variant_pairs"),
     benchmark:
-        benchmark_of("literature", "count_variant_pairs")
+        LITERATURE.benchmark("count_variant_pairs")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -212,14 +208,14 @@ rule count_variant_pairs:
 rule count_terms:
     """PMI of the user's own sets of terms."""
     input:
-        corpus=result("literature", "work/training"),
-        code=library("literature", "count_terms"),
+        corpus=LITERATURE.result("work/training"),
+        code=LITERATURE.library("count_terms"),
     output:
-        terms=shown("literature", "pmi_terms.tsv", "pmi_terms"),
+        terms=LITERATURE.shown("pmi_terms.tsv", "pmi_terms"),
     log:
-        log_of("literature", "count_terms"),
+        LITERATURE.log("count_terms"),
     benchmark:
-        benchmark_of("literature", "count_terms")
+        LITERATURE.benchmark("count_terms")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -238,15 +234,15 @@ rule count_terms:
 rule evaluate_article:
     """Tune and fit the article's MLlib model in each fold."""
     input:
-        cleaned=result("literature", "cleaned"),
-        code=library("literature", "evaluate_article"),
+        cleaned=LITERATURE.result("cleaned"),
+        code=LITERATURE.library("evaluate_article"),
     output:
-        held_out=result("literature", "work/article.tsv"),
-        penalties=result("literature", "article_penalties.tsv"),
+        held_out=LITERATURE.result("work/article.tsv"),
+        penalties=LITERATURE.result("article_penalties.tsv"),
     log:
-        log_of("literature", "evaluate_article"),
+        LITERATURE.log("evaluate_article"),
     benchmark:
-        benchmark_of("literature", "evaluate_article")
+        LITERATURE.benchmark("evaluate_article")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -266,16 +262,16 @@ rule evaluate_article:
 rule train_best:
     """Fit the best model in each fold, and to all rows for predictions."""
     input:
-        corpus=result("literature", "work/training"),
-        code=library("literature", "train_best"),
+        corpus=LITERATURE.result("work/training"),
+        code=LITERATURE.library("train_best"),
     output:
-        features=temp(directory(result("literature", "work/features"))),
-        held_out=result("literature", "work/best.tsv"),
-        model=result("literature", "model.npz"),
+        features=temp(directory(LITERATURE.result("work/features"))),
+        held_out=LITERATURE.result("work/best.tsv"),
+        model=LITERATURE.result("model.npz"),
     log:
-        log_of("literature", "train_best"),
+        LITERATURE.log("train_best"),
     benchmark:
-        benchmark_of("literature", "train_best")
+        LITERATURE.benchmark("train_best")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -294,22 +290,21 @@ rule train_best:
 rule score_classifiers:
     """Score the prior, the article's model and the best one on the same held-out rows."""
     input:
-        corpus=result("literature", "work/training"),
-        article=result("literature", "work/article.tsv"),
-        best=result("literature", "work/best.tsv"),
-        code=library("literature", "score_classifiers"),
+        corpus=LITERATURE.result("work/training"),
+        article=LITERATURE.result("work/article.tsv"),
+        best=LITERATURE.result("work/best.tsv"),
+        code=LITERATURE.library("score_classifiers"),
     output:
-        metrics=shown("literature", "metrics.tsv", "metrics"),
-        out_of_fold=result("literature", "out_of_fold.tsv"),
-        confusion=result("literature", "confusion.tsv"),
-        calibration=result("literature", "calibration.tsv"),
+        metrics=LITERATURE.shown("metrics.tsv", "metrics"),
+        out_of_fold=LITERATURE.result("out_of_fold.tsv"),
+        confusion=LITERATURE.result("confusion.tsv"),
+        calibration=LITERATURE.result("calibration.tsv"),
     log:
-        log_of("literature", "score_classifiers"),
+        LITERATURE.log("score_classifiers"),
     benchmark:
-        benchmark_of("literature", "score_classifiers")
+        LITERATURE.benchmark("score_classifiers")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(5),
@@ -320,16 +315,16 @@ rule score_classifiers:
 rule predict_classes:
     """Give new variants their class probabilities and the sentences to read."""
     input:
-        corpus=result("literature", "work/test"),
+        corpus=LITERATURE.result("work/test"),
         model=lambda w: study_of("literature", w)["model"]
-        or result("literature", "model.npz", w.study),
-        code=library("literature", "predict_classes"),
+        or LITERATURE.result("model.npz", w.study),
+        code=LITERATURE.library("predict_classes"),
     output:
-        predictions=shown("literature", "predictions.tsv", "predictions"),
+        predictions=LITERATURE.shown("predictions.tsv", "predictions"),
     log:
-        log_of("literature", "predict_classes"),
+        LITERATURE.log("predict_classes"),
     benchmark:
-        benchmark_of("literature", "predict_classes")
+        LITERATURE.benchmark("predict_classes")
     conda:
         ENVIRONMENT
     threads: SPARK_THREADS
@@ -348,20 +343,19 @@ rule summarise_papers:
     input:
         unpack(
             lambda w: literature_plan.summarised(
-                study_of("literature", w), result("literature", "", w.study)
+                study_of("literature", w), LITERATURE.result("", w.study)
             )
         ),
-        code=library("literature", "summarise_papers"),
+        code=LITERATURE.library("summarise_papers"),
     output:
-        summary=result("literature", "summary.tsv"),
-        claims=result("literature", "claims.tsv"),
+        summary=LITERATURE.result("summary.tsv"),
+        claims=LITERATURE.result("claims.tsv"),
     log:
-        log_of("literature", "summarise_papers"),
+        LITERATURE.log("summarise_papers"),
     benchmark:
-        benchmark_of("literature", "summarise_papers")
+        LITERATURE.benchmark("summarise_papers")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),
@@ -372,17 +366,16 @@ rule summarise_papers:
 rule plot_papers:
     """Draw the rows by class, gene and variation."""
     input:
-        tables=[result("literature", f"{name}.tsv") for name in ("classes", "genes", "variations")],
-        code=library("literature", "plot_papers"),
+        tables=[LITERATURE.result(f"{name}.tsv") for name in ("classes", "genes", "variations")],
+        code=LITERATURE.library("plot_papers"),
     output:
-        figure=figure("literature", "exploration"),
+        figure=LITERATURE.figure("exploration"),
     log:
-        log_of("literature", "plot_papers"),
+        LITERATURE.log("plot_papers"),
     benchmark:
-        benchmark_of("literature", "plot_papers")
+        LITERATURE.benchmark("plot_papers")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),
@@ -395,18 +388,17 @@ rule plot_papers:
 rule plot_pmi:
     """Draw PMI against sharing a class."""
     input:
-        pairs=result("literature", "pmi.tsv"),
-        genes=result("literature", "pmi_genes.tsv"),
-        code=library("literature", "plot_pmi"),
+        pairs=LITERATURE.result("pmi.tsv"),
+        genes=LITERATURE.result("pmi_genes.tsv"),
+        code=LITERATURE.library("plot_pmi"),
     output:
-        figure=figure("literature", "pmi"),
+        figure=LITERATURE.figure("pmi"),
     log:
-        log_of("literature", "plot_pmi"),
+        LITERATURE.log("plot_pmi"),
     benchmark:
-        benchmark_of("literature", "plot_pmi")
+        LITERATURE.benchmark("plot_pmi")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(5),
@@ -419,21 +411,20 @@ rule plot_pmi:
 rule plot_classifiers:
     """Draw the classifiers' scores, confusion matrices and calibration."""
     input:
-        metrics=result("literature", "metrics.tsv"),
-        confusion=result("literature", "confusion.tsv"),
-        calibration=result("literature", "calibration.tsv"),
-        code=library("literature", "plot_classifiers"),
+        metrics=LITERATURE.result("metrics.tsv"),
+        confusion=LITERATURE.result("confusion.tsv"),
+        calibration=LITERATURE.result("calibration.tsv"),
+        code=LITERATURE.library("plot_classifiers"),
     output:
-        scores=figure("literature", "scores"),
-        confusion=figure("literature", "confusion"),
-        calibration=figure("literature", "calibration"),
+        scores=LITERATURE.figure("scores"),
+        confusion=LITERATURE.figure("confusion"),
+        calibration=LITERATURE.figure("calibration"),
     log:
-        log_of("literature", "plot_classifiers"),
+        LITERATURE.log("plot_classifiers"),
     benchmark:
-        benchmark_of("literature", "plot_classifiers")
+        LITERATURE.benchmark("plot_classifiers")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),

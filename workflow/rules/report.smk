@@ -31,12 +31,11 @@ rule record_study:
         analysis=one_of(ANALYSES),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5, 0.001),
     params:
         seed=SEED,
-        settings=lambda w: study_of(w.analysis, w),
+        settings=lambda w: plain(study_of(w.analysis, w)),
     script:
         "../../scripts/shared/record_study.py"

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genesieve.alignment.storage import load_arrays, save_arrays
+from genesieve.alignment.work import WORK
 from genesieve.results import read_result
 
 # Colour refinement rarely tells further proteins apart after a few rounds, and each reads all hits.
@@ -65,11 +65,11 @@ class Problem:
         return everyone.merge(clusters, how="left")["cluster"].fillna(0).to_numpy(int) - 1
 
     def save(self, path: str | Path) -> None:
-        save_arrays(path, **{field.name: getattr(self, field.name) for field in fields(self)})
+        WORK.save(path, {field.name: getattr(self, field.name) for field in fields(self)})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        arrays = load_arrays(path)
+        arrays, _ = WORK.load(path)
         return cls(tuple(arrays.pop("species")), score=str(arrays.pop("score")), **arrays)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genesieve.alignment.storage import load_arrays, save_arrays
+from genesieve.alignment.work import WORK
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ class References:
         if self.truth is not None:
             arrays["truth"] = self.truth
         names = {"aspects": list(self.terms), "peer_names": list(self.peers)}
-        save_arrays(path, peers=list(self.peers.values()), **names, **arrays)
+        WORK.save(path, {"peers": list(self.peers.values()), **names, **arrays})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        arrays = load_arrays(path)
+        arrays, _ = WORK.load(path)
         terms = {
             aspect: Terms(*(arrays[f"{aspect}_{part}"] for part in ("matrix", "ids", "names")))
             for aspect in arrays["aspects"]

@@ -9,7 +9,7 @@ from scipy.special import chdtri
 from genesieve.errors import InputError
 from genesieve.expression.kcca.canonical import Covariances, solve_cca
 from genesieve.expression.matrices import as_matrix, as_views
-from genesieve.threads import ordered_map
+from genesieve.threads import one_blas_thread
 
 PCOUT_OUTLIER_WEIGHT = 0.25
 _MAD_TO_SD = 1.4826
@@ -31,7 +31,7 @@ def boxplot_outliers(scores: np.ndarray) -> np.ndarray:
     return scores > upper + 1.5 * (upper - lower)
 
 
-@ordered_map(1)
+@one_blas_thread()
 def linear_influence(x: ArrayLike, y: ArrayLike) -> np.ndarray:
     """Return each gene's signed influence on the first squared linear canonical correlation.
 
@@ -43,7 +43,7 @@ def linear_influence(x: ArrayLike, y: ArrayLike) -> np.ndarray:
     return pair.published_influence(x @ pair.f, y @ pair.g)
 
 
-@ordered_map(1)
+@one_blas_thread()
 def pcout(values: ArrayLike) -> PCOut:
     """Score the rows of a (genes, samples) matrix (Filzmoser, Maronna and Werner 2008)."""
     scaled = _robust_scale(np.array(as_matrix(values).T, order="C"))

@@ -11,8 +11,7 @@ from genesieve.gwas.genotypes.arguments import as_packed, finite_rows, whole_num
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.packed import CODES, pack
 from genesieve.gwas.glm.families import Family
-from genesieve.gwas.threads import thread_each
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_each
 
 Seed = int | np.random.Generator
 

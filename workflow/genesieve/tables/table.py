@@ -19,6 +19,7 @@ from genesieve.tables.numbers import (
     parse_clean_numbers,
     parse_numbers,
 )
+from genesieve.threads import thread_count
 
 Column = str | int
 
@@ -102,7 +103,7 @@ class Table:
             values[start : start + step] = np.reshape(self._stacked(batch), (len(batch), -1))
 
         step = max(1, _CELLS_PER_BATCH // max(1, len(self)))
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        with ThreadPoolExecutor(thread_count()) as pool:
             list(pool.map(fill, range(0, len(positions), step)))
         return values.T
 

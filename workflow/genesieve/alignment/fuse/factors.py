@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from genesieve.accelerate import kernel
-from genesieve.alignment.storage import load_arrays, save_arrays
+from genesieve.alignment.work import WORK
+from genesieve.threads import one_blas_thread
 
 SMALLEST_SCORE = 1e-5
 BLOCK_ROWS = 256
@@ -52,7 +52,7 @@ class Factors:
         edges = np.cumsum([0, *self.ranks])
         rows = self.links[edges[species] : edges[species + 1]]
         own = self.loadings[species]
-        with threadpool_limits(1, "blas"):  # the same bits on any number of threads
+        with one_blas_thread():  # the same bits on any number of threads
             towards = np.hstack(
                 [rows[:, edges[j] : edges[j + 1]] @ self.loadings[j].T for j in others],
                 dtype=own.dtype,
@@ -63,11 +63,11 @@ class Factors:
 
     def save(self, path: str | Path) -> None:
         loadings = {f"loadings_{i}": part for i, part in enumerate(self.loadings)}
-        save_arrays(path, links=self.links, **loadings)
+        WORK.save(path, {"links": self.links, **loadings})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        arrays = load_arrays(path)
+        arrays, _ = WORK.load(path)
         links = arrays.pop("links")
         return cls(list(arrays.values()), links)
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 from scipy import linalg, sparse
-from threadpoolctl import threadpool_limits
 
 from genesieve.alignment.problem import Problem
 from genesieve.errors import InputError
+from genesieve.threads import one_blas_thread
 
 # The paper chose ranks of 50 to 90 "by PCA" and names no threshold.
 EXPLAINED_VARIANCE = 0.9
@@ -37,7 +37,7 @@ def _rank_by_pca(hits: sparse.csr_array, seed: int) -> int:
     rows = hits.shape[0]
     if rows <= 2:
         return rows
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         variances = _leading_variances(hits.astype(np.float64), seed)
     cumulative = np.cumsum(variances)
     return int(np.searchsorted(cumulative, EXPLAINED_VARIANCE * cumulative[-1])) + 2

@@ -16,7 +16,7 @@ from genesieve.expression.kcca.estimator import KernelCCA
 from genesieve.expression.outliers import linear_influence
 from genesieve.expression.simulate import NOISES, READINGS, Simulated, simulate_paper
 from genesieve.expression.study.evaluate import ranking_metrics, roc_curve, roc_table
-from genesieve.threads import ordered_map
+from genesieve.threads import one_blas_thread
 
 SETTING = ["reading", "noise", "samples", "changed"]
 # Looser than the default, and much cheaper: only the top of each ranking is scored.
@@ -90,7 +90,7 @@ def _run_setting(
     generator = np.random.default_rng([seed, zlib.crc32(repr(setting).encode())])
     rows = []
     curves: dict[str, np.ndarray] = {}
-    with ordered_map(1):
+    with one_blas_thread():
         for number in range(1, data_sets + 1):
             data = simulate_paper(generator, genes=genes, **setting)
             for method, score in _scores(data).items():

@@ -25,7 +25,7 @@ from genesieve.expression.outliers import (
     linear_influence,
     pcout,
 )
-from genesieve.threads import ordered_map
+from genesieve.threads import one_blas_thread
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def shave_genes(
     selection = calibrate_discordance(
         complete, design, permutations=permutations, fdr=fdr, seed=seed, progress=True
     )
-    with ordered_map(1):
+    with one_blas_thread():
         scores = pd.DataFrame(
             _levels(data, design)
             | _selection_columns(selection, fdr)

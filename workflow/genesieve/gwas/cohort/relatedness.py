@@ -16,8 +16,7 @@ from genesieve.gwas.genotypes.bitplanes import (
     sample_planes,
 )
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.threads import thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_map
 
 SECOND_DEGREE, FIRST_DEGREE, DUPLICATE = 2**-3.5, 2**-2.5, 2**-1.5  # KING's lower bounds
 MAX_SNPS, SCREENING_SNPS = 16_384, 2048

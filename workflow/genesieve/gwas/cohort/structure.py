@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
 
 from genesieve.gwas.genotypes.arguments import as_packed, snp_indices, whole_number
 from genesieve.gwas.genotypes.bitplanes import evenly_spaced, prune, snp_planes
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.quality import minor_allele_frequencies
+from genesieve.threads import one_blas_thread
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ def _leading_loadings(
     basis = np.zeros((genotypes.n_snps, n_steps * width))
     images = np.empty_like(basis)
     block = random.standard_normal((genotypes.n_snps, width))
-    with threadpool_limits(1, "blas"):  # for the same digits on any number of threads
+    with one_blas_thread():  # for the same digits on any number of threads
         for step in range(n_steps):
             for _ in range(2):  # the second pass restores orthogonality lost to rounding
                 block = np.linalg.qr(block - basis @ (basis.T @ block))[0]

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.packed import popcount
-from genesieve.gwas.threads import thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_map
 
 Planes = NDArray[np.uint64]  # (rows, 3, words)
 CALLED, HOMOZYGOUS, TWO_COPIES = range(3)

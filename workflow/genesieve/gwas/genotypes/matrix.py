@@ -20,8 +20,7 @@ from genesieve.gwas.genotypes.packed import (
     pack,
     select_samples,
 )
-from genesieve.gwas.threads import thread_each, thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_each, thread_map
 
 # What 0, 1 and 2 copies of the counted allele stand for.
 CODINGS = {"additive": (0.0, 1.0, 2.0), "dominant": (0.0, 1.0, 1.0), "recessive": (0.0, 0.0, 1.0)}

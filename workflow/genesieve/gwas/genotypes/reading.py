@@ -24,7 +24,7 @@ from genesieve.gwas.genotypes.formats.records import (
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.threads import spans
 
-if TYPE_CHECKING:  # spelt out for `genesieve.imports`, so that editing a reader converts again
+if TYPE_CHECKING:  # spelt out for `genesieve.runs.imports`, so that editing a reader converts again
     from genesieve.gwas.genotypes.formats import bgen, pgen, vcf  # noqa: F401
 
 REORDERED_AT_ONCE = 2**24  # genotypes

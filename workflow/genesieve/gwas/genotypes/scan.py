@@ -16,8 +16,7 @@ from numba.core import cgutils, codegen
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.packed import intrinsic
-from genesieve.gwas.threads import thread_each
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_each
 
 # The block of products that fits in the processor's vector registers.
 LANES, BLOCK_SNPS = (32, 4) if "+avx512bw" in codegen.get_host_cpu_features() else (16, 3)

@@ -14,8 +14,7 @@ from genesieve.gwas.genotypes.packed import (
     weighted_gram,
 )
 from genesieve.gwas.genotypes.scan import scan
-from genesieve.gwas.threads import thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_map
 
 
 class Design(NamedTuple):

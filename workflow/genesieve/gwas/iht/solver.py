@@ -15,7 +15,7 @@ from genesieve.gwas.iht.design import Snps
 from genesieve.gwas.iht.likelihood import LEAST_GAIN, Fit, Model
 from genesieve.gwas.iht.search import LEAST_Z, WorkingSet
 from genesieve.gwas.iht.sparsity import Sparsity
-from genesieve.gwas.threads import thread_each
+from genesieve.threads import thread_each
 
 SHORTLIST = 100  # SNPs admitted after a pass, at least
 SCAN_MARGIN = 1.01  # well above the rounding error of a scan

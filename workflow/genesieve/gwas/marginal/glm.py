@@ -16,8 +16,7 @@ from genesieve.gwas.genotypes.packed import CLASS_OF_CODE, decode
 from genesieve.gwas.glm.dense import Doubles, NullModel, fit_null, fit_snp
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.marginal.linear import COLLINEAR_BELOW
-from genesieve.gwas.threads import thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_map
 
 Singles = NDArray[np.float32]
 

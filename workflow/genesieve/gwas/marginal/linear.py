@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 
 from genesieve.accelerate import kernel
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.threads import thread_map
-from genesieve.threads import spans
+from genesieve.threads import spans, thread_map
 
 COLLINEAR_BELOW = 1e-6  # the share of a SNP's variance that the covariates must leave
 STRIPE_SNPS = 256

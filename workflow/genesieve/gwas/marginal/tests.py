@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
-from threadpoolctl import threadpool_limits
 
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes.arguments import as_packed, covariate_matrix, finite_rows
@@ -13,6 +12,7 @@ from genesieve.gwas.glm.basis import check_unexplained, orthonormal_basis
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.marginal.glm import glm_effects
 from genesieve.gwas.marginal.linear import linear_effects
+from genesieve.threads import one_blas_thread
 
 MEDIAN_CHI_SQUARE = special.chdtri(1, 0.5)
 
@@ -51,7 +51,7 @@ def marginal_tests(
     genotypes = genotypes.recode("additive")
     n_called = genotypes.n_samples - genotypes.counts[:, 3]
 
-    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         if model.is_least_squares:
             beta, se = linear_effects(genotypes, y, basis)
             firth = np.zeros(len(beta), bool)

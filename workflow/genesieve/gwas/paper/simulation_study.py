@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-import numba
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from genesieve.gwas.iht.estimators import IHT, IHTCV
@@ -21,6 +19,7 @@ from genesieve.gwas.simulate import (
     simulate_trait,
 )
 from genesieve.results import Claim
+from genesieve.threads import one_blas_thread, thread_count
 
 FAMILIES = ("normal", "bernoulli", "poisson", "negative_binomial")
 EFFECTS = np.arange(1, 11) / 10
@@ -164,7 +163,7 @@ def _repeat(
     """Runs are too small to share among threads, so each process takes whole ones."""
     tasks = (delayed(_count)(experiment, run, seed) for run in range(1, runs + 1))
     with parallel_config("loky", inner_max_num_threads=1):
-        results = Parallel(numba.get_num_threads(), return_as="generator")(tasks)
+        results = Parallel(thread_count(), return_as="generator")(tasks)
         rows = [row for result in tqdm(results, "Runs", runs, disable=None) for row in result]
     columns = ["run", "family", "method", "true_positives", "false_positives"]
     return pd.DataFrame(rows, columns=columns)
@@ -174,7 +173,7 @@ def _count(
     experiment: Callable[[np.random.Generator], Iterator[Selection]], run: int, seed: int
 ) -> list[tuple[int, str, str, int, int]]:
     rows = []
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for family, method, trait, selected in experiment(np.random.default_rng([seed, run])):
             true = len(np.intersect1d(selected, trait.causal))
             rows.append((run, family, method, true, len(selected) - true))

@@ -14,10 +14,13 @@ from genesieve.literature.best.logistic import PRIOR_ROWS_PER_CLASS, softmax
 from genesieve.literature.best.matrices import Features
 from genesieve.literature.best.members import Member, MemberFitter
 from genesieve.literature.best.stacking import fit_stack
-from genesieve.literature.best.storage import read_arrays, write_arrays
+from genesieve.storage import Store
 
 GROUP_WEIGHT_POWER = 0.3
 """A group of n rows counts as n ** (1 - this) rows: one screen of 50 variants is not 50 papers."""
+
+# The version also stands for the features that the arrays weigh.
+MODEL = Store("a model", "train it again", 1, "genesieve_best_format", compressed=True)
 
 
 class BestClassifier:
@@ -111,12 +114,12 @@ class BestClassifier:
             "shares": self.shares_,
             "offsets": self.offsets_,
         }
-        write_arrays(tree, path)
+        MODEL.save(path, tree)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read what `save` wrote; any other file raises `InputError`."""
-        tree = read_arrays(path)
+        tree, _ = MODEL.load(path)
         try:
             model = cls(seed=int(tree["seed"]))
             model.classes_, model.n_rows_ = tree["classes"], int(tree["n_rows"])

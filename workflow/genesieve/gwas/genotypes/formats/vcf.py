@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cyvcf2
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -19,7 +18,7 @@ from genesieve.errors import InputError
 from genesieve.gwas.genotypes.formats.haploid import DosageScale
 from genesieve.gwas.genotypes.formats.records import Record, Variant, existing, sample_table
 from genesieve.tables import open_binary
-from genesieve.threads import ordered_map
+from genesieve.threads import ordered_map, thread_count
 
 NO_CALL = -1
 NO_COPY = -(2**31) + 1  # BCF's code for the copies beyond a sample's ploidy
@@ -51,7 +50,7 @@ def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[R
     """Yield the dosages of each ALT allele: from GT, or from DS at sites without GT."""
     scale = DosageScale(path)
     can_cut = path.suffix.lower() == ".vcf" or (path.suffix.lower() != ".bcf" and _is_bgzf(path))
-    threads_pay = n_samples >= MIN_SAMPLES_FOR_THREADS and numba.get_num_threads() > 1
+    threads_pay = n_samples >= MIN_SAMPLES_FOR_THREADS and thread_count() > 1
     parse = _parse_in_pieces if can_cut and threads_pay else _parse_file
     for variant, dosages, from_ds in parse(path, counts):
         yield variant, scale.as_diploid(variant, dosages) if from_ds else dosages
@@ -65,7 +64,7 @@ def _parse_file(path: Path, counts: Counter[str]) -> Iterator[_Parsed]:
 
 def _parse_in_pieces(path: Path, counts: Counter[str]) -> Iterator[_Parsed]:
     """htslib parses on one thread, but without the GIL: so each thread gets a VCF of its own."""
-    threads = numba.get_num_threads()
+    threads = thread_count()
     with ordered_map(threads) as run:
         started = (run(partial(_parse_piece, path), [piece]) for piece in _pieces(path))
         ahead = deque(islice(started, threads))

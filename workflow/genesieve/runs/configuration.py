@@ -76,7 +76,9 @@ def load_settings(root: Path, given: Mapping[str, Any], *, check_files: bool = T
     for analysis in ANALYSES:
         studies = {_study_name(name): study for name, study in (settings[analysis] or {}).items()}
         studies |= load_yaml(root / "workflow" / "data" / "published" / f"{analysis}.yaml")
-        schema = load_yaml(schemas / f"{analysis}.schema.yaml")
+        schema = None
+        if not hasattr(plan_of(analysis).Study, "checked"):
+            schema = load_yaml(schemas / f"{analysis}.schema.yaml")
         settings[analysis] = {
             name: _complete_study(study, schema, analysis, name) for name, study in studies.items()
         }
@@ -97,9 +99,12 @@ def _study_name(key: object) -> str:
     return name
 
 
-def _complete_study(study: Any, schema: Settings, analysis: str, name: str) -> Settings:
-    study = _complete(study, schema, [analysis, name])
+def _complete_study(study: Any, schema: Any, analysis: str, name: str) -> Any:
+    if schema:
+        study = _complete(study, schema, [analysis, name])
     try:
+        if not schema:
+            study = plan_of(analysis).Study.checked(study)
         plan_of(analysis).check(study)
         for path in plan_of(analysis).inputs(study):
             if _WILDCARD.search(path):

@@ -5,7 +5,7 @@ import threading
 import numba
 import pytest
 
-from genesieve.gwas.threads import thread_each
+from genesieve.threads import thread_each
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-_LIBRARY_PARENT = Path(__file__).parents[1]
+_LIBRARY_PARENT = Path(__file__).parents[2]
 # A pattern and not `ast`, which would add half a second to every start of the workflow.
 _IMPORT = re.compile(
     r"^ *(?:import (genesieve[\w.]*)|from (genesieve[\w.]*) import (\([^)]*\)|.*))", re.MULTILINE

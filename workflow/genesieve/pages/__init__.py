@@ -1,0 +1,1 @@
+"""The HTML pages that give each study's answer."""
