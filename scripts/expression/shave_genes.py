@@ -4,8 +4,6 @@ from genesieve.expression.inputs.dataset import read_dataset
 from genesieve.expression.inputs.prepare import prepare_dataset
 from genesieve.expression.kcca.estimator import KernelCCA
 from genesieve.expression.study.compare import shave_genes
-from genesieve.expression.study.evaluate import read_truth
-from genesieve.expression.study.network import read_network
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
@@ -15,15 +13,9 @@ def main(job: Job) -> None:
         job.input.matrix,
         job.input.samples,
         annotation=job.input.get("annotation"),
-        pair_column=job.params.pair_column,
         **job.params.columns,
     )
     data = prepare_dataset(dataset, **job.params.scale)
-    # A fault in the files that later rules read should not cost a fit.
-    if "truth" in job.params.references:
-        read_truth(job.params.references["truth"], data.genes["gene"])
-    if "links" in job.params.references:
-        read_network(**job.params.network).measured_nodes(data.genes)
     model = KernelCCA(**job.params.model)
     result = shave_genes(data, dataset.samples, model, seed=job.params.seed, **job.params.selection)
     write_table(result.genes, job.output.genes, digits=10)

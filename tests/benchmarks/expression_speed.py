@@ -98,7 +98,9 @@ def large_inputs():
 
 
 def simulation_study():
-    grid = load_settings(ROOT, {})["expression"]["published_simulated_study"]["simulation_study"]
+    grid = load_settings(ROOT, {})["expression"][
+        "published_simulated_study"
+    ].simulation_study.model_dump()
     seconds, study = best_time(lambda: run_simulation_study(**grid, seed=1, n_jobs=-1), repeats=1)
     data_sets = len(study.contest) * grid["data_sets"]
     return under(f"Simulation study, {data_sets:,} data sets", seconds, 180, "s"), study.contest

@@ -61,7 +61,7 @@ def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
         ({}, "exactly one of"),
         ({"dataset": "colon", "simulate": {}}, "exactly one of"),
         ({"matrix": "m.csv"}, "go together"),
-        ({"dataset": "colon", "groups": ["a", "A"]}, "two different groups"),
+        ({"dataset": "colon", "groups": ["a", "A"]}, "given twice"),
         ({"dataset": "colon", "permutations": 10}, "needs 20 permutations"),
         ({"simulate": {"paired": True, "samples": [4, 5]}}, "one size"),
     ],

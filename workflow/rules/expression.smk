@@ -3,8 +3,10 @@
 # Needs: a matrix and a sample sheet: the user's, shipped, downloaded or simulated.
 # Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
 
+from genesieve.expression import settings as expression_settings
+
 EXPRESSION = Analysis("expression")
-expression_plan = plan_of("expression")
+expression_plan = EXPRESSION.plan
 
 
 rule simulate_expression:
@@ -18,7 +20,7 @@ rule simulate_expression:
     benchmark:
         EXPRESSION.benchmark("simulate_expression")
     wildcard_constraints:
-        study=studies_where("expression", lambda study: study["simulate"] is not None),
+        study=EXPRESSION.where(lambda study: study.simulate is not None),
     conda:
         ENVIRONMENT
     resources:
@@ -26,7 +28,7 @@ rule simulate_expression:
         runtime=scaled(10),
     params:
         seed=SEED,
-        simulate=setting("expression", "simulate"),
+        simulate=EXPRESSION.setting("simulate"),
     script:
         "../../scripts/expression/simulate_expression.py"
 
@@ -93,10 +95,32 @@ rule annotate_colon_genes:
         "../../scripts/expression/annotate_colon_genes.py"
 
 
+rule check_expression_inputs:
+    """Refuse a study whose files do not fit together, before anything is fitted."""
+    input:
+        files=EXPRESSION.of(expression_plan.inputs),
+        code=EXPRESSION.library("check_expression_inputs"),
+    output:
+        touch(EXPRESSION.result("inputs_checked")),
+    log:
+        EXPRESSION.log("check_expression_inputs"),
+    benchmark:
+        EXPRESSION.benchmark("check_expression_inputs")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 50, 24000),
+        runtime=scaled(10, 0.02),
+    params:
+        study=EXPRESSION.of(plain),
+    script:
+        "../../scripts/expression/check_expression_inputs.py"
+
+
 rule shave_genes:
     """Normalise, fit kernel CCA, calibrate the gene list and run the comparators."""
     input:
-        unpack(lambda w: expression_plan.data_files(study_of("expression", w))),
+        unpack(EXPRESSION.of(expression_plan.data_files)),
         code=EXPRESSION.library("shave_genes"),
     output:
         selected=EXPRESSION.shown("selected.tsv", "selected_table"),
@@ -109,30 +133,20 @@ rule shave_genes:
     benchmark:
         EXPRESSION.benchmark("shave_genes")
     wildcard_constraints:
-        study=studies_where("expression", expression_plan.is_comparison),
+        study=EXPRESSION.where(expression_plan.is_comparison),
     priority: 10
     conda:
         ENVIRONMENT
     threads: 4
     resources:
-        # For the matrix, and for the network that is checked before the fit.
-        mem_mb=lambda w, input, attempt: (
-            scaled(1500, 30)(w, input, attempt)
-            + scaled(0, 30, 4000)(
-                w, expression_plan.references(study_of("expression", w)).values(), attempt
-            )
-        ),
+        mem_mb=scaled(1500, 30),
         runtime=scaled(10, 0.05),
     params:
         seed=SEED,
-        pair_column=lambda w: expression_plan.pair_column(study_of("expression", w)),
-        columns=settings("expression", "gene_column", "sample_column", "group_column", "groups"),
-        scale=settings("expression", "log2", "counts", "normalise", "min_count", "max_missing"),
-        model=settings("expression", "kappa", "kernel", "degree", "loss", "tolerance", "max_rank"),
-        selection=settings("expression", "permutations", "fdr"),
-        # Only checked here. Snakemake does not rerun a job for a parameter that takes `input`.
-        references=lambda w, input: expression_plan.references(study_of("expression", w)),
-        network=lambda w, input: study_of("expression", w)["network"],
+        columns=EXPRESSION.of(lambda study: plain(expression_plan.layout(study))),
+        scale=EXPRESSION.stage(expression_settings.Preparation),
+        model=EXPRESSION.stage(expression_settings.Influence),
+        selection=EXPRESSION.stage(expression_settings.Calibration),
     script:
         "../../scripts/expression/shave_genes.py"
 
@@ -141,7 +155,7 @@ rule score_gene_lists:
     """Score each method against the known truth."""
     input:
         genes=EXPRESSION.result("genes.tsv"),
-        truth=lambda w: expression_plan.truth_file(study_of("expression", w)),
+        truth=EXPRESSION.of(expression_plan.truth_file),
         code=EXPRESSION.library("score_gene_lists"),
     output:
         metrics=EXPRESSION.shown("metrics.tsv", "metrics_table"),
@@ -151,7 +165,7 @@ rule score_gene_lists:
     benchmark:
         EXPRESSION.benchmark("score_gene_lists")
     wildcard_constraints:
-        study=studies_where("expression", expression_plan.truth_file),
+        study=EXPRESSION.where(expression_plan.truth_file),
     conda:
         ENVIRONMENT
     resources:
@@ -164,7 +178,7 @@ rule score_gene_lists:
 rule describe_gene_network:
     """Count the links within each list, against the genome and against the measured genes."""
     input:
-        unpack(lambda w: expression_plan.network_files(study_of("expression", w))),
+        unpack(EXPRESSION.of(expression_plan.network_files)),
         genes=EXPRESSION.result("genes.tsv"),
         code=EXPRESSION.library("describe_gene_network"),
     output:
@@ -175,7 +189,7 @@ rule describe_gene_network:
     benchmark:
         EXPRESSION.benchmark("describe_gene_network")
     wildcard_constraints:
-        study=studies_where("expression", expression_plan.network_files),
+        study=EXPRESSION.where(expression_plan.network_files),
     conda:
         ENVIRONMENT
     resources:
@@ -183,7 +197,7 @@ rule describe_gene_network:
         runtime=scaled(10),
     params:
         seed=SEED,
-        network=setting("expression", "network"),
+        network=EXPRESSION.setting("network"),
     script:
         "../../scripts/expression/describe_gene_network.py"
 
@@ -191,7 +205,7 @@ rule describe_gene_network:
 rule judge_gene_shaving:
     """Set the paper's claims beside what the comparison measured."""
     input:
-        unpack(lambda w: expression_plan.evidence(study_of("expression", w))),
+        unpack(EXPRESSION.of(expression_plan.evidence)),
         code=EXPRESSION.library("judge_gene_shaving"),
     output:
         claims=EXPRESSION.result("claims.tsv"),
@@ -200,14 +214,14 @@ rule judge_gene_shaving:
     benchmark:
         EXPRESSION.benchmark("judge_gene_shaving")
     wildcard_constraints:
-        study=studies_where("expression", expression_plan.is_comparison),
+        study=EXPRESSION.where(expression_plan.is_comparison),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(600, 10),
         runtime=scaled(5),
     params:
-        dataset=setting("expression", "dataset"),
+        dataset=EXPRESSION.setting("dataset"),
     script:
         "../../scripts/expression/judge_gene_shaving.py"
 
@@ -228,7 +242,7 @@ rule simulate_shaving_study:
     benchmark:
         EXPRESSION.benchmark("simulate_shaving_study")
     wildcard_constraints:
-        study=studies_where("expression", lambda study: not expression_plan.is_comparison(study)),
+        study=EXPRESSION.where(lambda study: not expression_plan.is_comparison(study)),
     conda:
         ENVIRONMENT
     threads: 8
@@ -237,7 +251,7 @@ rule simulate_shaving_study:
         runtime=scaled(30),
     params:
         seed=SEED,
-        grid=setting("expression", "simulation_study"),
+        grid=EXPRESSION.setting("simulation_study"),
     script:
         "../../scripts/expression/simulate_shaving_study.py"
 
@@ -264,7 +278,7 @@ rule plot_gene_lists:
         mem_mb=scaled(800, 10),
         runtime=scaled(5),
     params:
-        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+        title=EXPRESSION.title,
     script:
         "../../scripts/expression/plot_gene_lists.py"
 
@@ -287,7 +301,7 @@ rule plot_gene_roc:
         mem_mb=scaled(600),
         runtime=scaled(5),
     params:
-        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+        title=EXPRESSION.title,
     script:
         "../../scripts/expression/plot_gene_roc.py"
 
@@ -310,7 +324,7 @@ rule plot_gene_network:
         mem_mb=scaled(800, 20),
         runtime=scaled(5),
     params:
-        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+        title=EXPRESSION.title,
     script:
         "../../scripts/expression/plot_gene_network.py"
 
@@ -336,6 +350,6 @@ rule plot_shaving_study:
         mem_mb=scaled(800),
         runtime=scaled(5),
     params:
-        title=lambda w: expression_plan.title(w.study, study_of("expression", w)),
+        title=EXPRESSION.title,
     script:
         "../../scripts/expression/plot_shaving_study.py"
