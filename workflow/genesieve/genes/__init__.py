@@ -1,0 +1,1 @@
+"""What all analyses know about genes: their names, their positions and sets of them."""

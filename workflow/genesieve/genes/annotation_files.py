@@ -1,0 +1,134 @@
+"""Read the genes of a GTF or GFF3 file, a block at a time."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from genesieve.errors import InputError
+from genesieve.tables.files import FilePath, open_text
+
+_FIELDS = ["chromosome", "source", "feature", "start", "end", "score", "strand", "phase", "notes"]
+_USED = ["chromosome", "feature", "start", "end", "strand", "notes"]
+_GENE = r"(?i)^(\w+_|pseudo)?gene$"  # Ensembl's GFF3 has ncRNA_gene
+_BLOCK_CHARACTERS = 2**22
+_LONGEST_LINE = 2**24
+# Each column's attributes, best first.
+_ATTRIBUTES = {
+    "gene": ("gene_id", "ID", "Name", "gene_name"),
+    "symbol": ("gene_name", "gene_symbol", "symbol", "Name", "gene"),
+    "type": ("gene_type", "gene_biotype", "biotype"),
+}
+# The ID and Name of a transcript or an exon are not its gene's.
+_ATTRIBUTES_OF_PARTS = _ATTRIBUTES | {
+    "gene": ("gene_id", "geneID", "gene", "gene_name"),
+    "symbol": ("gene_name", "gene"),
+}
+
+
+def read_annotation(path: FilePath) -> pd.DataFrame:
+    """Return the columns of `GenePositions.genes`, in the file's order."""
+    genes, parts, regions = [], [], []
+    for features in _blocks(path):
+        kinds = features["feature"].combine_chunks().dictionary_encode()
+        is_gene = pc.match_substring_regex(kinds.dictionary, _GENE).take(kinds.indices)
+        regions.append(features.filter(pc.equal(features["feature"], "region")))
+        if pc.any(is_gene).as_py():
+            genes.append(features.filter(is_gene))
+        elif not genes:
+            parts.append(_spans(_described(path, features, _ATTRIBUTES_OF_PARTS)))
+    if genes:
+        parts = [_described(path, pa.concat_tables(genes), _ATTRIBUTES)]
+    if not sum(map(len, parts)):
+        raise InputError(
+            f"{path}: no genes; a GTF or GFF3 file has nine columns between tabs, and either "
+            "lines of the type 'gene' or a gene_id on its other lines"
+        )
+    found = _spans(pd.concat(parts))
+    found["chromosome"] = found["chromosome"].replace(_refseq_names(pa.concat_tables(regions)))
+    return found[["gene", "symbol", "type", "chromosome", "start", "end", "strand"]]
+
+
+def _blocks(path: FilePath) -> Iterator[pa.Table]:
+    """Yield the lines that describe features, up to any sequences at the file's end."""
+    with open_text(path) as stream:
+        while text := stream.read(_BLOCK_CHARACTERS) + stream.readline(_LONGEST_LINE):
+            text, sequences, _ = text.partition("##FASTA")
+            if text.strip():
+                yield _parse(path, text)
+            if sequences:
+                return
+
+
+def _parse(path: FilePath, text: str) -> pa.Table:
+    broken = []
+
+    def skip(row: pyarrow.csv.InvalidRow) -> str:
+        is_remark = re.match(r'\s*$|"?#|track |browser ', row.text)
+        broken.extend([] if is_remark else [row.text])
+        return "skip"
+
+    features = pyarrow.csv.read_csv(
+        pa.py_buffer(text.encode()),
+        pyarrow.csv.ReadOptions(
+            column_names=_FIELDS, use_threads=False, block_size=4 * len(text) + 1
+        ),
+        pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False, invalid_row_handler=skip),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(_USED, pa.string()), include_columns=_USED
+        ),
+    )
+    if broken:
+        raise InputError(
+            f"{path}: a line of a GTF or GFF3 file has nine columns between tabs, unlike "
+            f"{broken[0][:80]!r}"
+        )
+    is_comment = pc.starts_with(features["chromosome"], "#")
+    return features.filter(pc.invert(is_comment)) if pc.any(is_comment).as_py() else features
+
+
+def _described(
+    path: FilePath, features: pa.Table, attributes: dict[str, tuple[str, ...]]
+) -> pd.DataFrame:
+    columns = {name: _attribute(features["notes"], keys) for name, keys in attributes.items()}
+    for name in ("chromosome", "start", "end", "strand"):
+        columns[name] = pc.utf8_trim(features[name], ' "')
+    table = pa.table(columns).filter(pc.not_equal(columns["gene"], ""))
+    for name in ("start", "end"):
+        wrong = table[name].filter(pc.invert(pc.match_substring_regex(table[name], r"^\d{1,15}$")))
+        if len(wrong):
+            raise InputError(f"{path}: a gene's {name}, {wrong[0].as_py()[:40]!r}, is no position")
+    return table.to_pandas().astype({"start": "int64", "end": "int64"})
+
+
+def _attribute(notes: pa.ChunkedArray, keys: tuple[str, ...]) -> pa.ChunkedArray:
+    """Return the value of the first key that each line has, as ``key "value"`` or ``key=value``."""
+    values = pa.nulls(len(notes), pa.string())
+    for key in keys:
+        if values.null_count:
+            pattern = rf'(?:^"?|;)\s*{key}[ =]+"*(?:gene[:-])?(?P<value>[^";]*[^";\s])'
+            values = pc.coalesce(values, pc.struct_field(pc.extract_regex(notes, pattern), 0))
+    values = pc.fill_null(values, "")
+    if pc.any(pc.match_substring(values, "%")).as_py():
+        return pa.chunked_array([map(unquote, values.to_pylist())], pa.string())
+    return values
+
+
+def _spans(features: pd.DataFrame) -> pd.DataFrame:
+    """Merge the lines of each gene. Its copies on X and Y stay apart."""
+    merged = {"start": "min", "end": "max"} | dict.fromkeys(["symbol", "type", "strand"], "first")
+    return features.groupby(["gene", "chromosome"], sort=False, as_index=False).agg(merged)
+
+
+def _refseq_names(regions: pa.Table) -> dict[str, str]:
+    """Return the chromosome of each accession, such as NC_000001.11, from NCBI's GFF3."""
+    is_whole = pc.match_substring_regex(regions["notes"], "genome=(chromosome|mitochondrion)")
+    whole = regions.filter(is_whole)
+    names = _attribute(whole["notes"], ("chromosome", "Name")).to_pylist()
+    return {
+        key: name for key, name in zip(whole["chromosome"].to_pylist(), names, strict=True) if name
+    }
