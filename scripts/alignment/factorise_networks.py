@@ -3,7 +3,6 @@
 import numpy as np
 
 from genesieve.alignment.fuse.model import Fuse
-from genesieve.alignment.inputs.references import read_references
 from genesieve.alignment.problem import Problem
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
@@ -11,7 +10,6 @@ from genesieve.results import write_table
 
 def main(job: Job) -> None:
     problem = Problem.load(job.input.problem)
-    read_references(problem, **job.params.references)  # a wrong file must not cost a fit
     model = Fuse(**job.params.options)
     factors, convergence = model.factorise(problem, seed=job.params.seed, threads=job.threads)
     factors.save(job.output.factors)

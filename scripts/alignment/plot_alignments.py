@@ -9,8 +9,8 @@ from genesieve.results import read_result
 def main(job: Job) -> None:
     metrics = read_result(job.input.metrics, text=["method"])
     coverage = read_result(job.input.coverage, text=["method"])
-    save_figure(plot_quality(metrics, job.wildcards.study), job.output.quality)
-    save_figure(plot_coverage(coverage, job.wildcards.study), job.output.coverage)
+    save_figure(plot_quality(metrics, job.params.title), job.output.quality)
+    save_figure(plot_coverage(coverage, job.params.title), job.output.coverage)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ def main(job: Job) -> None:
     convergence, classes, agreement = map(
         read_result, (job.input.convergence, job.input.classes, job.input.agreement)
     )
-    figure = plot_factorisation(convergence, classes, agreement, job.wildcards.study)
+    figure = plot_factorisation(convergence, classes, agreement, job.params.title)
     save_figure(figure, job.output.factorisation)
 
 

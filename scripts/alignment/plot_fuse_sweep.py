@@ -7,7 +7,7 @@ from genesieve.results import read_result
 
 
 def main(job: Job) -> None:
-    save_figure(plot_sweep(read_result(job.input.sweep), job.wildcards.study), job.output.sweep)
+    save_figure(plot_sweep(read_result(job.input.sweep), job.params.title), job.output.sweep)
 
 
 if __name__ == "__main__":

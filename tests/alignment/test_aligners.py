@@ -10,7 +10,7 @@ from genesieve.alignment.aligners.baselines import isorank_scores
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.evaluation.measures import correctness, measure
-from genesieve.alignment.plan import METHODS
+from genesieve.alignment.settings import METHODS
 from genesieve.errors import InputError
 from tests.alignment.datasets import napabench
 

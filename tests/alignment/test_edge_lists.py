@@ -2,6 +2,7 @@ import networkx as nx
 import pytest
 
 from genesieve.errors import InputError
+from genesieve.networks.identifiers import plainest
 from genesieve.networks.reader import read_network
 
 EDGES = [(a, b) for a in range(1, 9) for b in range(a + 1, 9)]
@@ -74,7 +75,7 @@ def test_a_sif_relation_is_no_protein_even_if_only_one_end_has_hits():
 )
 def test_genetic_interactions_are_left_out_in_every_format(save, header, physical, genetic):
     edges, counts = read(save(header, "{a},{b}," + physical, f"1,9,{genetic}"))
-    assert (edges, counts["genetic interactions (ignored)"]) == (expected(), 1)
+    assert (edges, counts["rows_left_out_genetic"]) == (expected(), 1)
 
 
 def test_string_links_without_their_header_keep_the_threshold(save):
@@ -86,52 +87,81 @@ def test_a_graphs_lone_nodes_are_counted():
     graph = nx.MultiGraph(EDGES)
     graph.add_node(9)
     edges, counts = read(graph)
-    assert (edges, counts["nodes without an edge (ignored)"]) == (expected(), 1)
+    assert (edges, counts["nodes_left_out_without_edge"]) == (expected(), 1)
 
 
-def test_a_gene_called_nan_costs_no_rows_above_it(save):
-    assert read(save("", "P{a} P{b}", "P1 nan"))[0] == sorted([*expected("P{}"), ("P1", "nan")])
+@pytest.mark.parametrize("name", ["NA", "nan", "None"])
+def test_a_missing_value_is_no_protein_unless_one_of_that_name_is_known(save, name):
+    path = save("", "{a} {b}", f"1 {name}\n2 {name}")
+    edges, counts = read(path)
+    assert (edges, counts["rows_left_out_without_identifier"]) == (expected(), 2)
+    assert read(path, KNOWN | {name})[0] == sorted([*expected(), ("1", name), ("2", name)])
 
 
 @pytest.mark.parametrize(
-    ("headings", "name", "ignored"),
+    ("headings", "template"),
     [
-        ("Yeast network", "YAL00{}C", 1),
-        ("PPI network", "GENE" + "{}", 1),
-        ("Yeast 2024", "{}", 1),
-        ("Table S1", "P{}", 1),
-        ("Koeder Beute", "P{}", 1),
-        ("Yeast network\nKoeder Beute", "P{}", 2),
-        ("Yeast network\nprotein1 protein2", "P{}", 1),
-        ("Protein interactors\nbait prey", "P{}", 1),
-        ("Column1 Column2", "Trp{}", 0),
+        ("Yeast network\nprotein1 protein2", "{a} {b}"),
+        ("Protein interactors\nbait prey", "{a} {b}"),
+        ("Column1 Column2", "{a} {b}"),
+        ("#left right", "{a} {b}"),
+        ("Koeder Beute Gewicht", "{a} {b} 0.5"),
     ],
 )
-def test_headings_as_wide_as_an_edge_are_left_out_and_counted(save, headings, name, ignored):
-    template = " ".join(name.format(end) for end in ("{a}", "{b}"))
-    edges, counts = read(save(headings, template), {name.format(1)})
-    assert edges == expected(name)
-    assert counts.get("titles or unusual headers (ignored)", 0) == ignored
+def test_titles_above_a_header_and_marked_headers_are_no_edges(save, headings, template):
+    assert read(save(headings, template))[0] == expected()
 
 
 @pytest.mark.parametrize(
-    ("first", "name"),
-    [("Table S1", "Act{}"), ("Q0045 Q0050", "YAL00{}C"), ("TP1 interactors", "TP{}")],
+    ("header", "template"), [("protein_a protein_b", ""), ("from to combined_score", " 900")]
 )
-def test_a_first_row_in_doubt_is_refused_until_a_header_makes_it_an_edge(save, first, name):
-    template = f"{name.format('{a}')} {name.format('{b}')}"
+def test_the_second_header_of_joined_files_is_no_edge(save, header, template):
+    path = save(header, "{a} {b}" + template, f"{header}\n1 9{template}")
+    assert read(path)[0] == sorted([*expected(), ("1", "9")])
+
+
+@pytest.mark.parametrize("first", ["Yeast network", "HEK293 Y2H", "Q0045 Q0050"])
+def test_a_first_row_in_doubt_is_refused_until_a_header_makes_it_an_edge(save, first):
     with pytest.raises(InputError, match=f"line 1: cannot tell whether '{first}' is a title"):
-        read(save(first, template, "Actb Actg"))
-    edges, _ = read(save(f"protein_a protein_b\n{first}", template, "Actb Actg"))
+        read(save(first, "P{a} P{b}"))
+    edges, _ = read(save(f"protein_a protein_b\n{first}", "P{a} P{b}"))
     assert tuple(sorted(first.split())) in edges
-
-
-@pytest.mark.parametrize(("first", "name"), [("gene91 gene92", "gene{}"), ("TP53 ZNF7", "P{}")])
-def test_a_lone_first_edge_that_looks_like_the_others_is_kept(save, first, name):
-    edges, _ = read(save(first, f"{name.format('{a}')} {name.format('{b}')}"))
-    assert edges == sorted([tuple(first.split()), *expected(name)])
 
 
 def test_a_title_above_string_links_leaves_their_threshold(save):
     path = save("Human STRING links", "9606.E{a} 9606.E{b} 700", "9606.E1 9606.E9 150")
     assert read(path)[0] == expected("9606.E{}")
+
+
+def test_the_score_of_strings_api_is_a_confidence(save):
+    header = "stringId_A stringId_B preferredName_A preferredName_B ncbiTaxonId score"
+    path = save(header, "9606.E{a} 9606.E{b} {a} {b} 9606 0.9", "9606.E1 9606.E9 1 9 9606 0.2")
+    assert read(path)[0] == expected()
+
+
+@pytest.mark.parametrize("header", ["", "gene1 gene2 score"])
+def test_another_score_is_a_confidence_only_on_request(save, header):
+    path = save(header, "{a} {b} 0.9", "1 9 0.2")
+    assert len(read_network(path).edges) == len(EDGES) + 1
+    assert len(read_network(path, any_score=True).edges) == len(EDGES)
+
+
+def test_proteins_given_one_name_are_merged():
+    network = read_network([("a", "c"), ("b", "c"), ("a", "b")], names={"a": "X", "b": "X"})
+    assert network.proteins[network.edges].tolist() == [["X", "c"]]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "DIP-{a}N|refseq:NP_{a}|uniprotkb:P0000{a}\tDIP-{b}N|uniprotkb:P0000{b}\t-\t-",
+        "entrez gene/locuslink:7{a}\tentrez gene/locuslink:7{b}\t"
+        "biogrid:{a}|uniprot/swiss-prot:P0000{a}\tbiogrid:{b}|uniprot/swiss-prot:P0000{b}",
+        "uniprotkb:P0000{a}-PRO_0000000092\tuniprotkb:P0000{b}|intact:EBI-{b}\t-\t-",
+    ],
+)
+def test_mitab_gives_the_known_identifier_of_each_list(save, template):
+    header = "#ID(s) interactor A\tID(s) interactor B\t"
+    header += "Alt. ID(s) interactor A\tAlt. ID(s) interactor B"
+    edges, _ = read(save(header, template), {f"P0000{protein}" for protein in KNOWN})
+    assert sorted(tuple(sorted(map(plainest, edge))) for edge in edges) == expected("P0000{}")

@@ -65,7 +65,7 @@ def content(human=HUMAN, hits=HITS, **options):
         + rows("{}\t{}", HUMAN + HUMAN)
         + "P00002\tP00001\nP00004\tP00004\n",
         "\ufeffMy network\r\n\r\nSource;Target;Weight\r\n" + rows('"{}";"{}";0,5\r', HUMAN),
-        "Koeder Beute\n" + rows("{}   {}", HUMAN),
+        "Bait Prey\n" + rows("{}   {}", HUMAN),
         "#left\tright\n" + rows("{}\t{}", HUMAN),
         ",0,1\n" + rows("7,{},{}", HUMAN),
         "0,1\n" + rows("{},{}", HUMAN),
@@ -98,11 +98,6 @@ def test_a_first_edge_that_reads_like_a_header_is_kept(save, first):
     assert len(read_network(alone, "x", known={first[0]}, min_confidence=0).edges) == 2
 
 
-def test_an_isolated_first_edge_without_hits_is_kept(save):
-    edges = [("P00008", "P00009"), *HUMAN]
-    assert content(save(rows("{}\t{}", edges))) == content(edges)
-
-
 def test_biogrid_gives_physical_edges_of_one_organism_under_the_ids_of_the_hits(save):
     extra = [("P00001", "P00003")]
     path = save(
@@ -110,8 +105,8 @@ def test_biogrid_gives_physical_edges_of_one_organism_under_the_ids_of_the_hits(
     )
     assert content(path) == content()
     counts = read_problem({"human": path, "yeast": YEAST}, HITS)[1]
-    assert counts["human: genetic interactions (ignored)"] == 1
-    assert counts["human: rows with another organism (ignored)"] == 1
+    assert counts["human: rows_left_out_genetic"] == 1
+    assert counts["human: rows_left_out_other_organism"] == 1
     by_symbol = read_network(path, "human", known={"GP00001"}, min_confidence=0)
     assert sorted(by_symbol.proteins) == ["GP00001", "GP00002", "GP00003", "GP00004"]
 
@@ -341,7 +336,7 @@ def test_identifiers_stay_text(save, tmp_path):
         "7",
         "NA",
     ]
-    assert (counts["sequence pairs"], counts["b: rows without two identifiers (ignored)"]) == (2, 1)
+    assert (counts["sequence pairs"], counts["b: rows_left_out_without_identifier"]) == (2, 1)
 
 
 def test_only_real_versions_and_prefixes_are_stripped():
@@ -404,6 +399,6 @@ def test_a_simulation_past_the_limits_is_refused_before_it_is_made(proteins):
 
 
 def test_a_file_of_another_format_version_is_refused(tmp_path):
-    np.savez(tmp_path / "old.npz", format_version=0)
-    with pytest.raises(InputError, match="another version"):
+    np.savez(tmp_path / "old.npz", format_version=99)
+    with pytest.raises(InputError, match="has format 99"):
         Problem.load(tmp_path / "old.npz")

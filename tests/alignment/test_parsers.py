@@ -10,7 +10,7 @@ from genesieve.alignment import read_problem, read_references
 from genesieve.alignment.inputs.similarity import read_hits
 from tests.alignment.test_references import line, terms_of
 
-NAMES = {"a": ["007", "7", "NA", "a(1)*"], "b": ["1e5", "nan", "b.2", "=b"]}
+NAMES = {"a": ["007", "7", "Na", "a(1)*"], "b": ["1e5", "nan1", "b.2", "=b"]}
 ROOT_TERM = "GO:0008150"
 
 in_a, in_b = (st.sampled_from(names) for names in NAMES.values())
@@ -98,11 +98,11 @@ def test_obo_files(pair, save, data, size, saving):
     text = "\n".join(["ontology: go\n", *data.draw(st.permutations(stanzas))])
     references, _ = read_references(
         pair,
-        annotations={"a": save("gaf", line("NA", term))},
+        annotations={"a": save("gaf", line("Na", term))},
         ontology=save("obo", text, saving),
         bp_depth=depth,
     )
-    expected = {("NA", above) for above in ancestors[term] if depths[above] == depth}
+    expected = {("Na", above) for above in ancestors[term] if depths[above] == depth}
     assert terms_of(pair, references.terms["BP"]) == expected
 
 

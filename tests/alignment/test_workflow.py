@@ -53,14 +53,13 @@ def test_a_users_study_gives_the_librarys_result(simulation, run_workflow, tmp_p
     assert "factorise_networks" not in planned
 
 
-def test_a_wrong_reference_stops_the_factorisation_before_it_begins(run_workflow, tmp_path):
+def test_the_check_refuses_a_wrong_reference(run_workflow, tmp_path):
     for name, text in {"a": "a1 a2\n", "b": "b1 b2\n", "hits": "a1 b1 0\n", "gaf": "a1\n"}.items():
         (tmp_path / name).write_text(text)
     study = {"networks": {"a": "a", "b": "b"}, "similarity": ["hits"], "annotations": {"a": "gaf"}}
-    factors = "results/alignment/mine/work/factors.npz"
-    result = run_workflow(tmp_path, {"alignment": {"mine": study}}, factors, check=False)
+    checked = "results/alignment/mine/inputs_checked"
+    result = run_workflow(tmp_path, {"alignment": {"mine": study}}, checked, check=False)
     assert "genesieve: gaf: not a GAF file" in result.stdout
-    assert "Ranks" not in (tmp_path / "logs/alignment/mine/factorise_networks.log").read_text()
 
 
 def test_the_archive_gives_only_the_wanted_files_and_no_link(tmp_path):
@@ -97,6 +96,7 @@ def test_wrong_scores_are_explained_on_the_terminal(run_workflow, tmp_path):
     ("change", "message"),
     [
         ({"similarity": None}, "give networks and similarity"),
+        ({"networks": dict.fromkeys(map(str, range(65)), "x")}, "65 entries; the limit is 64$"),
         ({"simulate": {}}, "takes no networks"),
         ({"annotations": {"c": "x"}}, "annotations names 'c'"),
         ({"similarity": [{"file": "x", "species": ["a", "c"]}]}, "similarity names 'c'"),

@@ -3,7 +3,7 @@
 # Needs: interaction networks and sequence hits; to judge by, GO annotations or the true families.
 # Makes: results/alignment/<study>/<method>/clusters.tsv, metrics.tsv and the tables behind them.
 
-from genesieve.alignment import plan as alignment_plan
+from genesieve.alignment import settings as alignment_settings
 
 ALIGNMENT = Analysis("alignment")
 SIMULATED_NETWORKS = ALIGNMENT.result("simulated_inputs")
@@ -12,13 +12,56 @@ REFERENCES = ALIGNMENT.result("work/references.npz")
 FACTORS = ALIGNMENT.result("work/factors.npz")
 
 
+def alignment_inputs(model):
+    """The settings of a stage that reads files, which a simulated study has made itself."""
+
+    def settings(wildcards):
+        folder = SIMULATED_NETWORKS.format(study=wildcards.study)
+        study = ALIGNMENT.plan.with_simulated_files(ALIGNMENT.studies[wildcards.study], folder)
+        return plain(model.within(study))
+
+    return settings
+
+
+def fuse_stage(model):
+    """Only one step's settings of FUSE, so that changing the other's reruns nothing."""
+    return ALIGNMENT.of(lambda study: plain(model.within(study.fuse)))
+
+
+def cluster_tables(wildcards):
+    tables = ALIGNMENT.plan.cluster_tables(ALIGNMENT.studies[wildcards.study])
+    return [ALIGNMENT.result(table, wildcards.study) for table in tables]
+
+
+rule check_alignment_inputs:
+    """Refuse wrong files before any search or fit."""
+    input:
+        files=ALIGNMENT.of(ALIGNMENT.plan.inputs),
+        code=ALIGNMENT.library("check_alignment_inputs"),
+    output:
+        touch(ALIGNMENT.result("inputs_checked")),
+    log:
+        ALIGNMENT.log("check_alignment_inputs"),
+    benchmark:
+        ALIGNMENT.benchmark("check_alignment_inputs")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(5, 0.1),
+    params:
+        study=ALIGNMENT.of(plain),
+    script:
+        "../../scripts/alignment/check_alignment_inputs.py"
+
+
 rule unpack_five_species:
     """Take the networks and cross-species hits out of NetCoffee's archive."""
     input:
         archive="resources/downloads/five_species/dataset.tar.gz",
         code=ALIGNMENT.library("unpack_five_species"),
     output:
-        files=alignment_plan.network_files(SETTINGS["alignment"]["published_five_species"]),
+        files=ALIGNMENT.plan.network_files(ALIGNMENT.studies["published_five_species"]),
     log:
         "logs/alignment/unpack_five_species.log",
     benchmark:
@@ -49,7 +92,7 @@ rule simulate_networks:
         runtime=scaled(10),
     params:
         seed=SEED,
-        options=setting("alignment", "simulate"),
+        options=ALIGNMENT.setting("simulate"),
     script:
         "../../scripts/alignment/simulate_networks.py"
 
@@ -57,7 +100,7 @@ rule simulate_networks:
 rule read_networks:
     """Check and join the networks and hits, counting all that is left out."""
     input:
-        files=lambda w: alignment_plan.network_files(study_of("alignment", w))
+        files=lambda w: ALIGNMENT.plan.network_files(ALIGNMENT.studies[w.study])
         or SIMULATED_NETWORKS.format(study=w.study),
         code=ALIGNMENT.library("read_networks"),
     output:
@@ -74,9 +117,7 @@ rule read_networks:
         mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.1),
     params:
-        options=lambda w: alignment_plan.network_settings(
-            study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)
-        ),
+        options=alignment_inputs(alignment_settings.NetworkInputs),
     script:
         "../../scripts/alignment/read_networks.py"
 
@@ -85,7 +126,7 @@ rule read_references:
     """Check and read the annotations, true families and other programs' alignments."""
     input:
         problem=PROBLEM,
-        files=lambda w: alignment_plan.reference_files(study_of("alignment", w)),
+        files=ALIGNMENT.of(ALIGNMENT.plan.reference_files),
         code=ALIGNMENT.library("read_references"),
     output:
         references=REFERENCES,
@@ -101,9 +142,7 @@ rule read_references:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.1),
     params:
-        options=lambda w: alignment_plan.reference_settings(
-            study_of("alignment", w), SIMULATED_NETWORKS.format(study=w.study)
-        ),
+        options=alignment_inputs(alignment_settings.ReferenceInputs),
     script:
         "../../scripts/alignment/read_references.py"
 
@@ -120,7 +159,7 @@ rule align_networks:
     benchmark:
         ALIGNMENT.benchmark("align_networks.{method}")
     wildcard_constraints:
-        method=one_of(sorted(set(alignment_plan.METHODS) - set(alignment_plan.FACTORISED))),
+        method=one_of(sorted(set(alignment_settings.METHODS) - set(alignment_settings.FACTORISED))),
     conda:
         ENVIRONMENT
     resources:
@@ -151,11 +190,7 @@ rule factorise_networks:
         runtime=scaled(15, 0.5),
     params:
         seed=SEED,
-        options=lambda w: alignment_plan.fuse_settings(
-            study_of("alignment", w), "ranks", "gamma", "max_iterations", "weights"
-        ),
-        # Snakemake records no parameter that takes `input`, so other references cause no new fit.
-        references=lambda w, input: alignment_plan.references_to_check(study_of("alignment", w)),
+        options=fuse_stage(alignment_settings.Factorisation),
     script:
         "../../scripts/alignment/factorise_networks.py"
 
@@ -173,7 +208,7 @@ rule match_associations:
     benchmark:
         ALIGNMENT.benchmark("match_associations.{method}")
     wildcard_constraints:
-        method=one_of(alignment_plan.FACTORISED),
+        method=one_of(alignment_settings.FACTORISED),
     conda:
         ENVIRONMENT
     resources:
@@ -181,9 +216,7 @@ rule match_associations:
         runtime=scaled(15, 0.5),
     params:
         seed=SEED,
-        options=lambda w: alignment_plan.fuse_settings(
-            study_of("alignment", w), "weights", "top", "alpha"
-        ),
+        options=fuse_stage(alignment_settings.Matching),
     script:
         "../../scripts/alignment/match_associations.py"
 
@@ -208,7 +241,7 @@ rule compare_associations:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),
     params:
-        top=lambda w: study_of("alignment", w)["fuse"]["top"],
+        top=ALIGNMENT.of(lambda study: study.fuse.top),
     script:
         "../../scripts/alignment/compare_associations.py"
 
@@ -233,8 +266,8 @@ rule sweep_fuse:
         runtime=scaled(30, 2),
     params:
         seed=SEED,
-        options=setting("alignment", "fuse"),
-        sweep=setting("alignment", "sweep"),
+        options=ALIGNMENT.setting("fuse"),
+        sweep=ALIGNMENT.setting("sweep"),
     script:
         "../../scripts/alignment/sweep_fuse.py"
 
@@ -244,10 +277,7 @@ rule score_alignments:
     input:
         problem=PROBLEM,
         references=REFERENCES,
-        clusters=lambda w: [
-            ALIGNMENT.result(f"{method}/clusters.tsv", w.study)
-            for method in alignment_plan.methods(study_of("alignment", w))
-        ],
+        clusters=cluster_tables,
         code=ALIGNMENT.library("score_alignments"),
     output:
         metrics=ALIGNMENT.shown("metrics.tsv", "metrics"),
@@ -270,7 +300,7 @@ rule transfer_annotations:
     input:
         problem=PROBLEM,
         references=REFERENCES,
-        clusters=lambda w: tables_of("alignment", [w.study])[0],
+        clusters=lambda w: cluster_tables(w)[0],
         code=ALIGNMENT.library("transfer_annotations"),
     output:
         transferred=ALIGNMENT.shown("transferred_annotations.tsv", "transferred_annotations"),
@@ -294,7 +324,9 @@ rule summarise_alignment:
         unpack(
             lambda w: {
                 name: ALIGNMENT.result(table, w.study)
-                for name, table in alignment_plan.optional_tables(study_of("alignment", w)).items()
+                for name, table in ALIGNMENT.plan.optional_tables(
+                    ALIGNMENT.studies[w.study]
+                ).items()
             }
         ),
         metrics=ALIGNMENT.result("metrics.tsv"),
@@ -337,6 +369,8 @@ rule plot_alignments:
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),
+    params:
+        title=ALIGNMENT.title,
     script:
         "../../scripts/alignment/plot_alignments.py"
 
@@ -359,6 +393,8 @@ rule plot_factorisation:
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),
+    params:
+        title=ALIGNMENT.title,
     script:
         "../../scripts/alignment/plot_factorisation.py"
 
@@ -379,5 +415,7 @@ rule plot_fuse_sweep:
     resources:
         mem_mb=scaled(500),
         runtime=scaled(5),
+    params:
+        title=ALIGNMENT.title,
     script:
         "../../scripts/alignment/plot_fuse_sweep.py"

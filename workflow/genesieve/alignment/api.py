@@ -13,7 +13,7 @@ from genesieve.alignment.aligners.members import cluster_table
 from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.inputs.study import read_problem
-from genesieve.alignment.plan import METHODS
+from genesieve.alignment.settings import METHODS
 from genesieve.errors import InputError
 from genesieve.networks.sources import Source
 

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from genesieve.alignment.plan import HEADLINES
+from genesieve.alignment.settings import HEADLINES
 from genesieve.plotting import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure
 
 _METHOD_COLOURS = {"refined": BLUE, "families": BLUE, "fuse": VERMILION}

@@ -1,7 +1,7 @@
 """Match the names that different databases and programs give to one protein."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import repeat
 
@@ -16,16 +16,21 @@ FEW = 0.1
 
 _UNIPROT_FASTA = re.compile(r"(?:sp|tr)\|([^|]+)\|(.*)")
 _DATABASE_PREFIX = re.compile(
-    r"^(?:uniprotkb:|uniprot:|refseq:|ensembl:|entrez gene/locuslink:"
+    r"^(?:uniprot(?:kb|/swiss-prot|/trembl)?:|refseq:|ensembl:|entrez gene/locuslink:"
     r"|(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\||\d+\.(?=[A-Z]))",  # the last: STRING's taxon
     re.IGNORECASE,
 )
 # Only these carry a version or isoform: in F25B5.4 or YAL068W-A the ending is part of the name.
-_VERSIONED = re.compile(r"([ANWXY]P_\d+|ENS[A-Z]*\d+)\.\d+|([A-Z]\d(?:[A-Z\d]{3}\d){1,2})-\d+")
+_UNIPROT = r"[A-Z]\d(?:[A-Z\d]{3}\d){1,2}"
+_REFSEQ_OR_ENSEMBL = r"[ANWXY]P_\d+|ENS[A-Z]*\d+"
+_VERSIONED = re.compile(
+    rf"({_REFSEQ_OR_ENSEMBL}|AT[1-5CM]G\d{{5}})\.\d+|({_UNIPROT})-(?:\d+|PRO_\d+)"
+)
+_ACCESSION = re.compile(f"{_UNIPROT}|{_REFSEQ_OR_ENSEMBL}")
 
 
 def spellings(identifier: str) -> list[str]:
-    """The identifier, then its plainer forms: sp|P04637-2|P53_HUMAN is also P04637."""
+    """Return the identifier, then its plainer forms: sp|P04637-2|P53_HUMAN is also P04637."""
     fasta = _UNIPROT_FASTA.fullmatch(identifier)
     bare = fasta[1] if fasta else _DATABASE_PREFIX.sub("", identifier).rstrip("|")
     versioned = _VERSIONED.fullmatch(bare)
@@ -33,8 +38,19 @@ def spellings(identifier: str) -> list[str]:
     return list(dict.fromkeys(filter(None, forms)))
 
 
-def is_known(identifier: str, known: set[str]) -> bool:
-    """Whether some spelling of the identifier is among the `known` ones."""
+def plainest(identifier: str) -> str:
+    """Return the identifier without its database, version, isoform or chain."""
+    fasta = _UNIPROT_FASTA.fullmatch(identifier)
+    return spellings(fasta[1] if fasta else identifier)[-1]
+
+
+def is_accession(identifier: str) -> bool:
+    """Return whether UniProt, RefSeq or Ensembl gives the name to one protein of one species."""
+    return bool(_ACCESSION.fullmatch(plainest(identifier)))
+
+
+def is_known(identifier: str, known: Set[str]) -> bool:
+    """Return whether some spelling of the identifier is among the `known` ones."""
     return not known.isdisjoint(spellings(identifier))
 
 
@@ -47,7 +63,7 @@ class Directory:
         self._exact = _index(zip(proteins, range(first, first + len(proteins)), strict=True))
 
     def find(self, identifiers: ArrayLike) -> np.ndarray:
-        """Each identifier's protein number, or UNKNOWN, or AMBIGUOUS if several have that name."""
+        """Return each identifier's protein number, UNKNOWN, or AMBIGUOUS if several share it."""
         names = np.asarray(identifiers, object)
         numbers = np.fromiter(map(self._exact.get, names, repeat(UNKNOWN)), np.int32)
         numbers[numbers == UNKNOWN] = list(map(self._find_loosely, names[numbers == UNKNOWN]))
@@ -71,7 +87,7 @@ class Directory:
 
 
 def mismatch(what: str, sides: Mapping[str, Iterable[str]]) -> InputError:
-    """The error for two inputs that name proteins differently, with examples from each."""
+    """Return the error for two inputs that name proteins differently, with examples."""
     examples = "; ".join(
         f"{side}: {', '.join(map(repr, sorted(names)[:4]))}" for side, names in sides.items()
     )

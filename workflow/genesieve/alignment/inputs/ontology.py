@@ -53,7 +53,7 @@ def read_annotations(
     for species, span in zip(problem.species, problem.spans, strict=True):
         if species not in files:
             continue
-        rows = _read_gaf(files[species])
+        rows = parse_gaf(read_text(files[species]), files[species])
         counts[f"{species}: annotations"] = len(rows)
         rows["protein"] = _locate(
             rows, Directory(problem.proteins[span], first=span.start), files[species]
@@ -83,9 +83,9 @@ def read_annotations(
     return annotations, counts
 
 
-def _read_gaf(path: str | Path) -> pd.DataFrame:
+def parse_gaf(text: str, path: str | Path) -> pd.DataFrame:
+    """Return the rows of a GAF file's text, in columns of categories."""
     # Not a users' table: the format fixes tabs and no quoting, and lets rows differ in length.
-    text = read_text(path)
     body = io.BytesIO(re.sub(r"\n(?:!.*|[\t ]+(?![^\n]))", "", "\n" + text).encode())
     try:
         rows = pd.read_csv(

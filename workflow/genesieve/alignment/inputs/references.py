@@ -7,13 +7,11 @@ from genesieve.alignment.inputs.groups import read_alignment, read_truth
 from genesieve.alignment.inputs.ontology import ASPECTS, read_annotations
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References, Terms
+from genesieve.alignment.settings import EXPERIMENTAL_EVIDENCE
 from genesieve.errors import InputError
 from genesieve.networks.identifiers import require_networks
 
 Files = Mapping[str, str | Path]
-
-# Neither inferred from interactions (IPI) nor from sequence, which would make the test circular.
-EXPERIMENTAL_EVIDENCE = ("EXP", "IDA", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP")
 
 
 def read_references(

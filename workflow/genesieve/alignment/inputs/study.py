@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from genesieve.alignment.inputs.similarity import HitTable, choose_score, read_hits, weigh
-from genesieve.alignment.plan import MAX_HITS, MAX_PROTEINS, MAX_SPECIES
 from genesieve.alignment.problem import Problem, build_problem
+from genesieve.alignment.settings import MAX_HITS, MAX_PROTEINS, MAX_SPECIES
 from genesieve.errors import InputError
 from genesieve.networks.identifiers import (
     AMBIGUOUS,
@@ -57,7 +57,9 @@ def read_problem(
     mentioned = {name for table in tables for names in table.names for name in names}
     known = {form for name in mentioned for form in spellings(name)}
     read = {
-        str(name): read_network(source, name, known=known, min_confidence=min_confidence)
+        str(name): read_network(
+            source, f"the {name} network", known=known, min_confidence=min_confidence
+        )
         for name, source in networks.items()
     }
     roster = _Roster({name: network.proteins for name, network in read.items()})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from genesieve.alignment.plan import HEADLINES
+from genesieve.alignment.settings import HEADLINES
 from genesieve.results import Claim
 
 # A difference counts once it is this large, relative to what it is compared with.

@@ -1,0 +1,13 @@
+"""Refuse a study's wrong files before any long job."""
+
+from genesieve.alignment.settings import Study
+from genesieve.alignment.study.checks import check_files
+from genesieve.jobs import Job, run
+
+
+def main(job: Job) -> None:
+    check_files(Study(**job.params.study))
+
+
+if __name__ == "__main__":
+    run(main)
