@@ -1,5 +1,7 @@
 """The settings of an alignment study, stage by stage."""
 
+# ruff: noqa: RUF012  # pydantic copies each default
+
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
