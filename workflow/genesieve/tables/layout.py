@@ -7,9 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import dropwhile, zip_longest
 
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
-
 from genesieve.tables.numbers import MISSING, is_number
 
 WHITESPACE = " "
@@ -21,13 +18,19 @@ COMMENT_MARKS = ("#", "!")
 HeaderTest = Callable[[list[str]], bool]
 
 _QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]++|"")*+"(?![^\s;,|])')
+_ROW = re.compile(rf'(?m)^(?![!#])(?=[ \t;,|]*[^\s;,|])(?:[^"\n]++|{_QUOTED_CELL.pattern}|")++')
 _DATABASE_PREFIX = re.compile(r"\b(?:sp|tr|gi|ref|gb|emb)\|[\w.-]+\|")  # sp|P04637|P53_HUMAN
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d{4}")
 # The layout is judged on 60 rows, or on as few as 8 where those are very long.
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 60, 8, 2**18
 _SAMPLE_CHARACTERS = 20_000
+_LONGEST_QUOTED = 200
+_LONGEST_CELL = 2**31 - 1  # a cell may hold a whole paper
+_ID_HEADING = re.compile(
+    r"(?i)#?((gene|sample|probe|subject|patient)[ _.]?(id|name)?|f?i?id|id_ref)"
+)
 
-csv.field_size_limit(2**31 - 1)  # a cell may hold a whole paper
+csv.field_size_limit(_LONGEST_CELL)
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,18 @@ def find_separator(text: str) -> str:
     candidates = [mark for mark, rows in splits.items() if rows]
     if len(candidates) <= 1:
         return next(iter(candidates), "\t")
+    return _most_consistent(sample, candidates)
+
+
+def _most_consistent(sample: str, separators: list[str]) -> str:
+    # Imported here, since it takes longer than reading most tables and is seldom needed.
+    from clevercsv import field_size_limit
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    field_size_limit(_LONGEST_CELL)
     sample = sample[: sample.find("\n", _SAMPLE_CHARACTERS) % (len(sample) + 1)]
-    dialects = [SimpleDialect(mark, '"', "") for mark in candidates]
+    dialects = [SimpleDialect(mark, '"', "") for mark in separators]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(
         re.sub(r" *([;,|]) *", r"\1", collapse_spaces(sample)), dialects
     )
@@ -137,9 +150,14 @@ def _is_enough(rows: int, characters: int) -> bool:
 
 
 def _first_lines(text: str) -> str:
+    """Return the first rows that are not comments, with any quoted prose as one word."""
+
+    def shortened(cell: re.Match[str]) -> str:
+        return "x" if "\n" in cell[0] or len(cell[0]) > _LONGEST_QUOTED else cell[0]
+
     lines: list[str] = []
-    for match in re.finditer(r"^(?!!|#)[ \t;,|]*[^\s;,|].*", text, re.MULTILINE):
-        lines.append(match[0])
+    for match in _ROW.finditer(text):
+        lines.append(_QUOTED_CELL.sub(shortened, match[0]) if '"' in match[0] else match[0])
         if _is_enough(len(lines), sum(map(len, lines))):
             break
     return "\n".join(lines)
@@ -162,6 +180,10 @@ def _is_marked(row: Record) -> bool:
 
 def _has_date(row: Record) -> bool:
     return any(map(_DATE.fullmatch, row.cells))
+
+
+def _heads_ids(row: Record) -> bool:
+    return bool(_ID_HEADING.fullmatch(row.cells[0]))
 
 
 def _is_data(row: Record, below: list[Record]) -> bool:
@@ -222,6 +244,8 @@ def _is_title(
     if not is_header(following.cells) or _recurs(following, body):
         return False
     if separator == WHITESPACE and length not in (width - 1, width):
+        return True
+    if _heads_ids(following) and not _heads_ids(row) and body:
         return True
     if prose and _names_groups(following, body):
         return True

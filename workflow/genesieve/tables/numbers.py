@@ -11,7 +11,16 @@ MISSING = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _USUAL_MISSING = pa.array(["", "NA", "null"])
 _GROUP_SPACE = "[ '\u00a0\u202f\u2019]"  # between thousands, in French and Swiss spreadsheets
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
-_ANY_STYLE = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_PERCENT = r"[\s\x{a0}\x{202f}]*%$"
+_SPACED = rf"[1-9]\d{{0,2}}({_GROUP_SPACE}\d{{3}})+([.,]\d+)?"
+_ANY_STYLE = re.compile(rf"[-+\u2212]?({_SPACED}|\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?(\s?%)?")
+# What a person would call a number, though it cannot be read as one: "<0.5", "$12", "70 kg".
+_QUANTITY = (
+    "^[<>=~\u2264\u2265$\u20ac\u00a3 ]*[-+\u2212]?"
+    rf"(?:\d+(?:(?:[.,]|{_GROUP_SPACE})\d{{3}}|,\d\d)*(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+    "[ \u00a0\u202f]*(?P<unit>[^\\d.,-][^.,]{0,11})?$"
+)
+_MOST_DOSES = 12  # so few values with a unit, such as 6h and 24h, are names of groups
 
 
 class BadNumberError(ValueError):
@@ -23,8 +32,18 @@ class BadNumberError(ValueError):
 
 
 def is_number(cell: str) -> bool:
-    """Whether a cell looks like a number, with either decimal mark."""
+    """Whether a cell looks like a number, in any style."""
     return bool(_ANY_STYLE.fullmatch(cell))
+
+
+def are_mostly_numbers(cells: pa.ChunkedArray) -> bool:
+    """Whether most of the filled cells, or of their distinct values, are meant as numbers."""
+    values, counts = pc.value_counts(pc.drop_null(_without_missing(cells))).flatten()
+    units = pc.struct_field(pc.extract_regex(values, _QUANTITY), "unit").to_pandas()
+    is_measured = units.map(units.value_counts()) > _MOST_DOSES
+    is_numeric = (units.isin(["", "%"]) | is_measured).to_numpy()
+    counts = counts.to_numpy()
+    return bool(2 * is_numeric.sum() > len(values) or 2 * counts[is_numeric].sum() > counts.sum())
 
 
 def decimal_marks(cells: pa.ChunkedArray) -> set[str]:
@@ -45,15 +64,17 @@ def parse_numbers(
     """Convert a column to float64, with nulls for missing values.
 
     ``table_marks`` are the decimal marks seen in the whole table. Without any, ``1.500`` is one
-    and a half, except between ``semicolons``, where it may as well be fifteen hundred.
+    and a half, except between ``semicolons`` or beside ``845``, where it may as well be fifteen
+    hundred. ``13.4%`` is 13.4.
     """
     if (clean := parse_clean_numbers(cells, table_marks, semicolons=semicolons)) is not None:
         return clean
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
-    grouped = _matches(cells, rf"^[-+]?[1-9]\d{{0,2}}({_GROUP_SPACE}\d{{3}})+([.,]\d+)?$")
+    cells = _without_percent_signs(_without_missing(cells))
+    grouped = _matches(cells, rf"^[-+]?{_SPACED}$")
     cells = pc.if_else(grouped, pc.replace_substring_regex(cells, _GROUP_SPACE, ""), cells)
-    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
-    if _expects_comma(table_marks, semicolons) or contains(cells, ","):
+    is_doubtful = not table_marks and _mixes_points_and_counts(cells)
+    if is_doubtful or _expects_comma(table_marks, semicolons) or contains(cells, ","):
         # A list of ids such as "780,5982" elsewhere must not turn a column of 7.123 into 7123.
         unsure = table_marks == {","} and pc.all(_matches(cells, _grouped("."))).as_py()
         borrowed = set() if unsure and not semicolons else table_marks
@@ -70,11 +91,37 @@ def parse_clean_numbers(
         if table_marks != {","} or contains(cells, "."):
             return None
         cells = pc.replace_substring(cells, ",", ".")
+    elif not table_marks and _mixes_points_and_counts(cells):
+        return None
     with suppress(pa.ArrowInvalid):
         return pc.cast(cells, pa.float64())
     with suppress(pa.ArrowInvalid):
         return pc.cast(pc.if_else(pc.is_in(cells, _USUAL_MISSING), None, cells), pa.float64())
     return None
+
+
+def _without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
+
+
+def _without_percent_signs(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_percent = pc.ends_with(cells, "%")
+    if not pc.any(is_percent).as_py():
+        return cells
+    is_bare = pc.and_not(_matches(cells, r"^[-+]?[\d.,]*[1-9][\d.,]*$"), is_percent)
+    _refuse(is_bare, "has no percent sign, but others have")
+    return pc.replace_substring_regex(cells, _PERCENT, "")
+
+
+def _mixes_points_and_counts(cells: pa.ChunkedArray) -> bool:
+    """Whether ``1.534`` may stand beside ``845``. Three decimals throughout would give ``845.000``.
+
+    Zero and PLINK's -9 are written bare in any format.
+    """
+    if not contains(cells, "."):
+        return False
+    bare = cells.filter(pc.invert(pc.match_substring(cells, ".")))
+    return bool(pc.any(_matches(bare, r"^\s*[1-9]\d{0,2}\s*$")).as_py())
 
 
 def _expects_comma(table_marks: set[str], semicolons: bool) -> bool:

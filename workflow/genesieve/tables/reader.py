@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from genesieve.errors import InputError
 from genesieve.tables import layout
-from genesieve.tables.files import FilePath, read_text
+from genesieve.tables.files import FilePath, read_source
 from genesieve.tables.numbers import contains
 from genesieve.tables.table import Table
 
@@ -41,12 +41,14 @@ def read_table(
 
     Parameters
     ----------
+    path
+        A text file or a workbook. ``book.xlsx#Sheet 2`` names one of several sheets.
     header
         Whether the first row names the columns, or a function of its cells that decides.
     separator
         For formats that fix it. `WHITESPACE` stands for any run of spaces and tabs.
     """
-    text, separator = _load(path, separator)
+    text, separator, is_sheet = _load(path, separator)
     is_header = header if callable(header) else lambda _: header
     rows, width = layout.head(text, separator, is_header)
     if not rows:
@@ -76,15 +78,20 @@ def read_table(
     if not has_header:
         names = [str(index + 1) for index in range(len(columns))]
     line_of = partial(_line_of, path, separator, first.line, width)
-    return Table(str(path), names, columns, has_header, separator, line_of)
+    return Table(str(path), names, columns, has_header, separator, line_of, is_sheet)
 
 
-def _load(path: FilePath, separator: str | None) -> tuple[str, str]:
-    text = read_text(path)
+def _load(path: FilePath, separator: str | None) -> tuple[str, str, bool]:
+    """Return the text, its separator, and whether it is a workbook's sheet."""
+    text, is_sheet = read_source(path)
+    if is_sheet:
+        return text, "\t", True
     if text.startswith('"') and _R_ESCAPED_QUOTE.search(text):
         text = text.replace('\\"', '""')
     separator = separator or layout.find_separator(text)
-    return layout.collapse_spaces(text) if separator == layout.WHITESPACE else text, separator
+    if separator == layout.WHITESPACE:
+        text = layout.collapse_spaces(text)
+    return text, separator, False
 
 
 def _widths_allowed(
@@ -109,9 +116,11 @@ def _parse(text: str, start: int, separator: str, width: int) -> list[pa.Chunked
     content = _encoded(text, start)
 
     def read(handler: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
+        # A row must fit in a block, so the second attempt takes the largest.
+        block = min(content.size + 1, 2**31 - 1) if handler else 2**25
         return pyarrow.csv.read_csv(
             content,
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**25, use_threads=not handler),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=not handler),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values='"' in text, invalid_row_handler=handler
             ),
@@ -177,7 +186,8 @@ def _body(
 
 
 def _line_of(path: FilePath, separator: str, first_line: int, width: int, row: int) -> int:
-    return next(islice(_body(*_load(path, separator), first_line, width), row, None)).line
+    text, _, _ = _load(path, separator)
+    return next(islice(_body(text, separator, first_line, width), row, None)).line
 
 
 def _check_rows(

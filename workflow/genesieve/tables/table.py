@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from genesieve.errors import InputError
 from genesieve.tables.numbers import (
     BadNumberError,
+    are_mostly_numbers,
     decimal_marks,
     parse_clean_numbers,
     parse_numbers,
 )
+from genesieve.tables.row_numbers import NO_NAME, are_row_numbers, whole_numbers
 from genesieve.threads import thread_count
 
 Column = str | int
@@ -41,6 +43,7 @@ class Table:
     has_header: bool
     separator: str
     line_of: Callable[[int], int]
+    decimal_point: bool = False  # known beforehand, as for the numbers of a workbook or a frame
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -78,6 +81,13 @@ class Table:
         """Return a column as stripped strings; an empty cell is ``""``."""
         return self.cells(*aliases).to_pandas().rename(self.names[self.position(*aliases)])
 
+    def holds_numbers(self, *aliases: Column) -> bool:
+        """Whether a column is meant as numbers and not as categories, whatever their style.
+
+        If so, `numbers` reads it, or names the cell that it cannot read.
+        """
+        return are_mostly_numbers(self.cells(*aliases))
+
     def numbers(self, *aliases: Column) -> NDArray[np.float64]:
         """Return a column as floats, NaN where missing. Text and infinities are errors."""
         index = self.position(*aliases)
@@ -107,6 +117,22 @@ class Table:
             list(pool.map(fill, range(0, len(positions), step)))
         return values.T
 
+    def has_row_numbers(self, *id_names: str) -> bool:
+        """Whether the first column is the unnamed index that R and pandas save, and not ids.
+
+        Any whole numbers count as that if the second column has one of ``id_names``.
+        """
+        if len(self.names) < 2 or self.names[0] not in NO_NAME:
+            return False
+        if self.find(*id_names) == 1:
+            return whole_numbers(self.cells(0)) is not None
+        return are_row_numbers(self.cells(0), gaps=True)
+
+    def without_row_numbers(self, *id_names: str) -> "Table":
+        """Return the table without its first column, if `has_row_numbers`."""
+        start = int(self.has_row_numbers(*id_names))
+        return replace(self, names=self.names[start:], columns=self.columns[start:])
+
     def place(self, row: int, column: Column | None = None) -> str:
         """Say where a row (from 0) is in the file. Reads the file again: for messages only."""
         place = f"{self.path}, line {self.line_of(row)}"
@@ -130,6 +156,8 @@ class Table:
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
+        if self.decimal_point:
+            return {"."}
         rows = max(5, _CELLS_FOR_DECIMAL_MARK // len(self.columns))
         heads = (column[:rows] for column in self.columns)
         cells = pa.chunked_array([chunk for head in heads for chunk in head.chunks], pa.string())
