@@ -130,12 +130,14 @@ def _read_bytes(path: FilePath) -> bytes:
 
 
 def _decode(content: bytes, path: FilePath) -> str:
+    if content in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return ""  # which the library would report as a failure
     decoded = UnicodeDammit(content, user_encodings=_ENCODINGS[:2])
     text = decoded.unicode_markup or ""
     is_known = (
         decoded.original_encoding in _ENCODINGS and not decoded.contains_replacement_characters
     )
-    if content and (not is_known or "\0" in text[:4096]):
+    if not is_known or "\0" in text[:4096]:
         raise InputError(f"{path}: not a text file in a known encoding; save it as UTF-8")
     return text
 
