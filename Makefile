@@ -9,7 +9,7 @@ PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
 .PHONY: run test test-deployment figures report lint benchmark lock setup
 
 run: setup
-	$(SNAKEMAKE) $(ARGS)
+	@.venv/bin/genesieve run --cores all $(ARGS)
 
 test: setup
 	.venv/bin/pytest --numprocesses 2 --dist loadfile
@@ -18,7 +18,7 @@ test-deployment: setup
 	.venv/bin/pytest -m deployment
 
 figures: setup
-	$(SNAKEMAKE) figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)
+	@.venv/bin/genesieve run --cores all figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)
 
 report: run
 	$(SNAKEMAKE) --report report.html $(ARGS)
@@ -47,7 +47,7 @@ setup: .venv/installed
 # Snakemake cannot run scripts from an environment whose path has a space, so in such a folder
 # .venv links to the user's cache. Without bytecode, every job would start two seconds late.
 .venv/installed: envs/requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("genesieve needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) envs/check_platform.py
 	@set -e; case "$$PWD" in \
 	    *[!A-Za-z0-9_./-]*) \
 	        venv="$${XDG_CACHE_HOME:-$$HOME/.cache}/genesieve/venv-$$(pwd | cksum | cut -d' ' -f1)"; \

@@ -11,7 +11,9 @@ include: "workflow/rules/literature.smk"
 include: "workflow/rules/expression.smk"
 include: "workflow/rules/gwas.smk"
 include: "workflow/rules/alignment.smk"
+include: "workflow/rules/evidence.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/freshness.smk"
 
 
 # The configured studies.
@@ -19,6 +21,7 @@ rule all:
     default_target: True
     input:
         [outputs_of(analysis, configured(analysis)) for analysis in ANALYSES],
+        "results/index.html",
 
 
 rule published:

@@ -4,20 +4,24 @@ import json
 from pathlib import Path
 
 from genesieve.jobs import Job, run
-from genesieve.runs.provenance import describe_run, render_page
+from genesieve.pages.study import render_study
+from genesieve.runs import legacy
+from genesieve.runs.configuration import plan_of
+from genesieve.runs.folders import StudyFolder
+from genesieve.runs.provenance import checksums_as_read, describe_run
 
 
 def main(job: Job) -> None:
-    record = describe_run(
-        job.wildcards.analysis,
-        job.wildcards.study,
-        seed=job.params.seed,
-        settings=job.params.settings,
-        inputs=job.input.sources,
-    )
+    folder = StudyFolder(job.wildcards.analysis, job.wildcards.study)
+    plan, settings = plan_of(folder.analysis), job.params.settings
+    study = legacy.study(plan, settings)
+    page = legacy.describe(folder.analysis, folder.path, study)
+    checksums = checksums_as_read(folder, job.input.sources, job.input)
+    record = describe_run(folder, seed=job.params.seed, settings=settings, checksums=checksums)
+    record |= {"simulated": getattr(plan, "is_simulated", bool)(study), "headline": page.headline}
     Path(job.output.provenance).write_text(json.dumps(record, indent=2) + "\n", "utf-8")
-    page = render_page(Path(job.input.template), record, [Path(t) for t in job.input.tables])
-    Path(job.output.page).write_text(page, "utf-8")
+    html = render_study(page, record, folder.path, plan.tables(study))
+    Path(job.output.page).write_text(html, "utf-8")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,21 @@
 
 import argparse
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 from genesieve import __version__
+from genesieve.errors import FAILURE_PREFIX, InputError
 from genesieve.location import ROOT
+from genesieve.runs.configuration import load_yaml
 
+# With these, the user wants to read what Snakemake itself has to say.
+_PLAIN_OUTPUT = re.compile(
+    r"-[a-zA-Z]*[npqhSD][a-zA-Z]*$|--(dry|verbose|debug|quiet|print|logger|list|lint|report|summary"
+    r"|detailed-summary|dag|rulegraph|filegraph|unlock|help|version|cleanup|delete|archive)"
+)
 _TEMPLATES = {
     "config.yaml": ROOT / "config.yaml",
     "profiles/slurm/config.yaml": ROOT / "workflow" / "profiles" / "slurm" / "config.yaml",
@@ -27,7 +35,10 @@ def main() -> None:
         help="run the workflow on config.yaml, if there is one; all arguments go to Snakemake",
     )
     if sys.argv[1:2] == ["run"]:
-        os.execv(sys.executable, snakemake_command(sys.argv[2:]))
+        try:
+            os.execv(sys.executable, snakemake_command(sys.argv[2:]))
+        except InputError as error:
+            sys.exit(f"{FAILURE_PREFIX}{error}")
     parser.parse_args()
     initialise(Path.cwd())
 
@@ -45,13 +56,21 @@ def initialise(folder: Path) -> None:
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
-    """Add the Snakefile and, unless another is named, the working directory's config.yaml."""
+    """Return Snakemake's command, with the Snakefile, a quiet terminal and a configuration.
+
+    The configuration is the working directory's config.yaml, unless another is named.
+    """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--directory", "-d", type=Path, default=Path())
-    parser.add_argument("--configfile", "--configfiles", nargs="+")
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
     known, _ = parser.parse_known_args(arguments)
     own = known.directory / "config.yaml"
-    configuration = ["--configfile", str(own)] if own.is_file() and not known.configfile else []
-    # --snakefile comes after --configfile, which would otherwise take targets for more files.
-    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
-    return [sys.executable, "-m", "snakemake", *configuration, *snakefile, *arguments]
+    uses_own = own.is_file() and not known.configfile
+    for path in [own] if uses_own else known.configfile:
+        load_yaml(path)  # Snakemake would answer a file that it cannot read with a traceback
+    options = ["--configfile", str(own)] if uses_own else []
+    if not any(map(_PLAIN_OUTPUT.match, arguments)):
+        options += ["--logger", "genesieve"]
+    # --snakefile comes last, since the options before it would take targets for more values.
+    options += ["--snakefile", str(ROOT / "Snakefile")]
+    return [sys.executable, "-m", "snakemake", *options, *arguments]

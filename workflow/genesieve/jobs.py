@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, Protocol, TextIO
 
+from genesieve import progress
 from genesieve.errors import FAILURE_PREFIX, InputError
 from genesieve.threads import limit_threads
 
@@ -26,18 +27,18 @@ class Job(Protocol):
 
 
 def run(main: Callable[[Job], None]) -> None:
-    """Call ``main`` with all output in the log, and warnings and errors on the terminal too."""
+    """Call ``main`` with all output in the log; the terminal gets warnings, progress and errors."""
     job: Job = sys.modules["__main__"].snakemake  # set by Snakemake's preamble to the script
     with os.fdopen(os.dup(2), "w") as terminal:
         _redirect_output(job.log[0])
-        _show_warnings(terminal, job)
+        _show_messages(terminal, job)
         limit_threads(job.threads)
         try:
             main(job)
         except Exception as error:
             logging.exception("%s failed", job.rule)
-            for stream in (terminal, sys.stderr):
-                print(f"\n{FAILURE_PREFIX}{_explain(error, job)}", file=stream)
+            print(f"\n{FAILURE_PREFIX}{_explain(error, job)}", file=sys.stderr)
+            print(f"{_prefix(terminal, job)}{_explain(error, job)}", file=terminal)
             raise SystemExit(1) from None
 
 
@@ -61,9 +62,16 @@ def _redirect_output(path: str) -> None:
     logging.captureWarnings(True)
 
 
-def _show_warnings(terminal: TextIO, job: Job) -> None:
+def _show_messages(terminal: TextIO, job: Job) -> None:
     handler = logging.StreamHandler(terminal)
-    handler.setLevel(logging.WARNING)
-    name = {"study": job.wildcards.get("study", job.rule)}
-    handler.setFormatter(logging.Formatter("genesieve: %(study)s: %(message)s", defaults=name))
+    handler.addFilter(
+        lambda line: line.levelno >= logging.WARNING or line.name == progress.__name__
+    )
+    prefix = {"prefix": _prefix(terminal, job)}
+    handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults=prefix))
     logging.getLogger("genesieve").addHandler(handler)
+
+
+def _prefix(terminal: TextIO, job: Job) -> str:
+    over_the_bar = "\r\x1b[K" if terminal.isatty() else ""
+    return f"{over_the_bar}{FAILURE_PREFIX}{job.wildcards.get('study', job.rule)}: "

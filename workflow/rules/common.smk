@@ -15,37 +15,41 @@ sys.path.insert(0, str(ROOT / "workflow"))
 search_path = [sys.path[0], os.getenv("PYTHONPATH")]
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
-from genesieve.runs.configuration import (
-    ANALYSES,
-    PUBLISHED_PREFIX,
-    load_settings,
-    load_yaml,
-    plan_of,
-)
-from genesieve.runs.configuration import refuse_repeated_keys
-from genesieve.errors import FAILURE_PREFIX, InputError, failure_messages
+from genesieve.errors import FAILURE_PREFIX, InputError
+from genesieve.location import PACKAGE
+from genesieve.pages.environment import analysis_title
+from genesieve.runs.configuration import ANALYSES, PUBLISHED_PREFIX, as_typed, load_settings
+from genesieve.runs.configuration import load_yaml, plan_of
+from genesieve.runs.hooks import CHECKED
 from genesieve.runs.imports import library_files
+
+OTHERS_RULES = set(workflow.rules)  # those of a workflow that imports this one
+
+
+def refuse(message):
+    """Stop before any job, with one line and no traceback."""
+    print(f"{FAILURE_PREFIX}{message}", file=sys.stderr)
+    sys.exit(1)
+
 
 try:
     is_imported = Path(workflow.main_snakefile).resolve().parent != ROOT
-    refuse_repeated_keys([ROOT / "config.yaml", *map(Path, workflow.overwrite_configfiles)])
-    SETTINGS = load_settings(ROOT, config, check_files=not is_imported)
+    given = workflow.config_settings
+    typed = None if is_imported else as_typed(given.configfiles, given.config)
+    SETTINGS = load_settings(ROOT, typed or config)
 except InputError as error:
-    print(f"{FAILURE_PREFIX}{error}", file=sys.stderr)
-    sys.exit(1)
+    refuse(error)
 
 SEED = SETTINGS["seed"]
 config["mirror"] = SETTINGS["mirror"]
 
+# Apple's BLAS can be limited only before it loads, and Snakemake would give it the job's threads.
+if sys.platform == "darwin":
+    shell.prefix("set -euo pipefail; export VECLIB_MAXIMUM_THREADS=1; ")
+
 
 wildcard_constraints:
     study="[^/]+",
-
-
-# A job's message scrolls away, or stays on its cluster node: repeat it at the end.
-onerror:
-    for message in failure_messages(log):
-        print(f"\n{message}\n", file=sys.stderr)
 
 
 # Studies
@@ -116,13 +120,19 @@ def figures_of(analysis, studies):
     ]
 
 
+def pages_of(analysis, studies):
+    return [result(analysis, "study.html", study) for study in studies]
+
+
 def outputs_of(analysis, studies):
-    pages = [result(analysis, "study.html", study) for study in studies]
-    return tables_of(analysis, studies) + figures_of(analysis, studies) + pages
+    return [files(analysis, studies) for files in (tables_of, figures_of, pages_of)]
 
 
-def title_of(analysis):
-    return "GWAS" if analysis == "gwas" else analysis.title()
+def checks_of(analysis, study):
+    """The mark that a study's files have passed its check, if there is anything to check."""
+    has_check = analysis != "evidence" and plan_of(analysis).inputs(SETTINGS[analysis][study])
+    has_check = has_check and hasattr(plan_of(analysis).Study, "checked")
+    return [result(analysis, CHECKED, study)] if has_check else []
 
 
 def shown(analysis, name, caption):
@@ -130,7 +140,7 @@ def shown(analysis, name, caption):
     return report(
         result(analysis, name),
         caption=str(ROOT / "workflow" / "report" / analysis / f"{caption}.rst"),
-        category=title_of(analysis),
+        category=analysis_title(analysis),
         subcategory="{study}",
         labels={"result": name.removeprefix("figures/")},
     )
@@ -142,9 +152,9 @@ def figure(analysis, stem, caption=None):
     return [png, result(analysis, f"figures/{stem}.pdf")]
 
 
-def library(analysis, rule):
+def library(analysis, rule, *modules):
     """The library files behind a rule's script: as inputs, they rerun it when they change."""
-    return library_files(ROOT / "scripts" / analysis / f"{rule}.py")
+    return library_files(ROOT / "scripts" / analysis / f"{rule}.py", *modules)
 
 
 def log_of(analysis, name):

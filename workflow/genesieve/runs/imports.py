@@ -11,10 +11,13 @@ _IMPORT = re.compile(
 )
 
 
-def library_files(script: Path) -> list[str]:
-    """Return the library's source files that ``script`` imports, directly or through others."""
-    reached: set[Path] = set()
-    frontier = {script}
+def library_files(script: Path, *modules: str) -> list[str]:
+    """Return the library's source files that ``script`` imports, directly or through others.
+
+    `modules` are those that it imports by a name that it computes.
+    """
+    reached = {file for module in modules for file in _files_of(module)}
+    frontier = {script, *reached}
     while frontier:
         frontier = {file for source in frontier for file in _imported_by(source)} - reached
         reached |= frontier
@@ -23,12 +26,25 @@ def library_files(script: Path) -> list[str]:
 
 @cache
 def _imported_by(source: Path) -> set[Path]:
-    files = set()
+    modules = set()
     for whole, parent, names in _IMPORT.findall(source.read_text("utf-8")):
-        submodules = (f"{parent}.{name}" for name in re.findall(r"\w+", names))
-        for module in (whole or parent, *submodules):
-            path = _LIBRARY_PARENT.joinpath(*module.split("."))
-            files |= {
-                file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()
-            }
-    return files
+        modules.add(whole or parent)
+        for name in re.findall(r"\w+", names):
+            modules.add(f"{parent}.{_lazy_exports(parent).get(name, name)}")
+    return {file for module in modules for file in _files_of(module)}
+
+
+@cache
+def _files_of(module: str) -> list[Path]:
+    path = _LIBRARY_PARENT.joinpath(*module.split("."))
+    return [file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()]
+
+
+@cache
+def _lazy_exports(package: str) -> dict[str, str]:
+    """The module behind each name that a package's stub offers, such as `genesieve.gwas.IHT`."""
+    stub = _LIBRARY_PARENT.joinpath(*package.split("."), "__init__.pyi")
+    text = stub.read_text("utf-8") if stub.is_file() else ""
+    return {
+        name: module for module, name in re.findall(r"from \.([\w.]+) import \(?\s*(\w+)", text)
+    }

@@ -2,7 +2,7 @@
 
 executor: slurm
 default-resources:
-  # Your account and partition go here. Without them, Slurm's defaults apply.
+  # Your account and partition go here. Without an account, the plugin guesses one from your recent jobs.
   # slurm_account: my_lab
   # slurm_partition: batch
   disk_mb: 0
@@ -14,17 +14,16 @@ retries: 2 # each retry doubles the job's memory and run time
 latency-wait: 60
 keep-going: true
 
-slurm-status-command: squeue # works with and without accounting
-slurm-init-seconds-before-status-checks: 5
+# The way to ask after jobs is left to the plugin: sacct where it works, since squeue forgets jobs.
 
-# Jobs of a few seconds share a submission.
-group-components: {short: 6}
+# A study's figures and its page share one submission.
 groups:
   plot_alignments: short
   plot_association: short
   plot_classifiers: short
   plot_cross_validation: short
   plot_effects: short
+  plot_evidence: short
   plot_factorisation: short
   plot_fuse_sweep: short
   plot_gene_lists: short

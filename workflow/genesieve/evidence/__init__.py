@@ -1,0 +1,1 @@
+"""One table of genes across analyses, made from their result tables alone."""

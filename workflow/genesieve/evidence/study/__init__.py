@@ -1,0 +1,1 @@
+"""An evidence study: settings in, tables out."""
