@@ -36,6 +36,11 @@ def jobs_in(output):
     return set(re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    log: (.*)", output, re.M))
 
 
+def studies_in(output):
+    """Each `analysis/study` that has a job in Snakemake's output."""
+    return {"/".join(log.split("/")[1:3]) for _, log in jobs_in(output) if log.count("/") > 2}
+
+
 def assert_same_tables(folder, reference, analysis="*"):
     expected, found = (
         {str(path.relative_to(root)): path for path in root.glob(f"results/{analysis}/**/*.tsv")}

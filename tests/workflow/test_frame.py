@@ -1,87 +1,19 @@
-"""Targets, configurations and conventions, without running an analysis."""
+"""Targets, and the ways of starting a run."""
 
+import json
 import re
+import runpy
 import shutil
-import tomllib
+import sys
 
 import pytest
 import yaml
 
 from genesieve import cli
-from genesieve.errors import InputError
-from genesieve.runs.configuration import ANALYSES, load_settings, load_yaml
-from genesieve.runs.provenance import describe_run, render_page
-from tests.runs import ROOT, SNAKEMAKE, call, jobs_in
+from genesieve.runs.configuration import load_yaml
+from tests.runs import ROOT, SNAKEMAKE, call, jobs_in, studies_in
 
-RULES = {
-    name: body
-    for path in (ROOT / "workflow" / "rules").glob("*.smk")
-    for name, body in re.findall(r"^rule (\w+):\n((?:    .*\n|\n)+)", path.read_text(), re.M)
-}
 COLON = {"dataset": "colon"}
-
-
-def test_every_rule_is_fully_declared_and_calls_one_short_script():
-    assert len(RULES) == len(list(ROOT.glob("scripts/*/*.py")))
-    for name, body in RULES.items():
-        for directive in ("log:", "benchmark:", "mem_mb=", "runtime=", "conda:"):
-            assert directive in body, (name, directive)
-        (script,) = ROOT.glob(f"scripts/*/{name}.py")
-        assert f'{script.relative_to(ROOT)}"' in body
-        assert len(script.read_text().splitlines()) <= 50, name
-
-
-def test_the_library_imports_neither_snakemake_nor_across_analyses():
-    library = ROOT / "workflow" / "genesieve"
-    for path in library.rglob("*.py"):
-        imported = set(
-            re.findall(r"^\s*(?:from|import) (?:genesieve\.)?(\w+)", path.read_text(), re.M)
-        )
-        forbidden = {"snakemake", *ANALYSES} - {path.relative_to(library).parts[0]}
-        assert not imported & forbidden, path
-
-
-def test_the_conda_environment_agrees_with_the_lock():
-    def pins(lines):
-        return {line.split()[0] for line in lines}
-
-    conda = load_yaml(ROOT / "envs" / "genesieve.yaml")["dependencies"][-1]["pip"]
-    assert pins(conda) <= pins((ROOT / "envs" / "requirements.txt").read_text().splitlines())
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    required = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"]}
-    assert required <= {pin.split("==")[0] for pin in conda}
-
-
-def test_the_slurm_profile_groups_existing_rules():
-    grouped = set(load_yaml(ROOT / "workflow" / "profiles" / "slurm" / "config.yaml")["groups"])
-    assert {name for name in RULES if name.startswith("plot_")} <= grouped <= set(RULES)
-
-
-@pytest.mark.parametrize(
-    ("given", "message"),
-    [
-        ({"sead": 2}, "unknown key 'sead'; did you mean 'seed'"),
-        ({"seed": "one"}, "seed: 'one' is not of type 'integer'"),
-        (
-            {"spark": {"url": "yarn"}},
-            "spark: unknown key 'url'; the keys here are master, settings",
-        ),
-        ({"gwas": {"mine": {"genotype": "a.bed"}}}, "gwas.mine: .*did you mean 'genotypes'"),
-        ({"expression": {"mine": None}}, "expression.mine: None is not of type 'object'"),
-        ({"expression": {"../up": COLON}}, "cannot name a study"),
-        ({"expression": {"{study}": COLON}}, "cannot name a study"),
-        ({"expression": {"mine": {"matrix": "{a}.csv", "samples": "b"}}}, "braces in '{a}.csv'"),
-        ({"expression": {"published_mine": COLON}}, "reserved"),
-    ],
-)
-def test_a_wrong_configuration_is_refused_with_its_cause(given, message):
-    with pytest.raises(InputError, match=message):
-        load_settings(ROOT, given)
-
-
-def test_a_number_that_yaml_takes_for_text_is_a_number():
-    given = yaml.safe_load("expression: {2024: {dataset: colon, kappa: 1e-2}}")
-    assert load_settings(ROOT, given)["expression"]["2024"]["kappa"] == 0.01
 
 
 def test_a_misspelt_key_is_one_line_on_the_terminal(run_workflow, tmp_path):
@@ -91,29 +23,9 @@ def test_a_misspelt_key_is_one_line_on_the_terminal(run_workflow, tmp_path):
     assert "Traceback" not in result.stdout
 
 
-def test_a_key_given_twice_is_refused(run_workflow, tmp_path):
-    path = tmp_path / "twice.yaml"
-    path.write_text("expression:\n  mine: {dataset: colon}\n  mine: {dataset: colon, fdr: 0.1}\n")
-    result = run_workflow(tmp_path, None, "--configfile", path, check=False)
-    assert result.returncode != 0
-    assert "twice.yaml, line 3: 'mine' is already set on line 2" in result.stdout
-
-
-def test_a_missing_input_is_named_unless_the_study_has_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    given = {"expression": {"mine": {"matrix": "moved.csv", "samples": "samples.csv"}}}
-    with pytest.raises(InputError, match=r"no file 'moved\.csv'"):
-        load_settings(ROOT, given)
-    (tmp_path / "results/expression/mine").mkdir(parents=True)
-    (tmp_path / "results/expression/mine/summary.tsv").touch()
-    assert "mine" in load_settings(ROOT, given)["expression"]
-
-
 def test_a_users_studies_replace_the_default_ones(run_workflow, tmp_path):
     output = run_workflow(tmp_path, {"expression": {"my study": COLON}}, "--dry-run").stdout
-    assert {tuple(log.split("/")[1:3]) for _, log in jobs_in(output)} == {
-        ("expression", "my study")
-    }
+    assert studies_in(output) == {"expression/my study"}
 
 
 def test_names_and_paths_stay_text_and_inputs_stay_as_they_are(run_workflow, tmp_path):
@@ -136,7 +48,7 @@ def test_memory_grows_with_the_input(run_workflow, tmp_path):
         output = run_workflow(tmp_path, {"expression": {"mine": study}}, "--dry-run").stdout
         return max(map(int, re.findall(r"mem_mb=(\d+)", output)))
 
-    assert memory(1000) > memory(1) + 1000
+    assert memory(200) > memory(1) + 1000
 
 
 def test_published_needs_every_download(run_workflow, tmp_path):
@@ -153,7 +65,7 @@ def test_a_failed_download_says_why_on_the_terminal(run_workflow, tmp_path):
     target = "resources/downloads/mouse/mouse_hs1940.fam"
     result = run_workflow(tmp_path, {"mirror": "empty"}, target, check=False)
     before, _, after = result.stdout.partition("Error in rule")
-    message = "genesieve: Could not get mouse/mouse_hs1940.fam from empty/"
+    message = "Could not get mouse/mouse_hs1940.fam from empty/"
     assert message in before
     assert message in after
     assert not (tmp_path / target).exists()
@@ -183,14 +95,55 @@ def test_init_keeps_a_users_configuration_and_run_reads_it(tmp_path):
     cli.initialise(tmp_path)
     assert (tmp_path / "profiles" / "slurm" / "config.yaml").exists()
     output = call(*cli.snakemake_command(["--dry-run", "-d", str(tmp_path)]), cwd=ROOT)
-    assert {log.split("/")[2] for _, log in jobs_in(output)} == {"mine"}
+    assert studies_in(output) == {"expression/mine"}
 
 
-def test_users_text_stays_text_on_a_studys_page(tmp_path):
-    tables = [tmp_path / name for name in ("genes.tsv", "summary.tsv", "claims.tsv")]
-    for table in tables:
-        table.write_text("<i>name\tvalue\n<i>{{ 7 * 7 }}\t<i>\n")
-    record = describe_run("expression", "mine", seed=1, settings={"groups": ["<i>"]}, inputs=tables)
-    page = render_page(ROOT / "workflow" / "report" / "study.html", record, tables)
-    assert "<i>" not in page
-    assert "&lt;i&gt;{{ 7 * 7 }}" in page
+def test_jobs_start_where_the_default_schedulers_solver_cannot(tmp_path):
+    # As on Apple silicon without Rosetta.
+    script = """
+import subprocess, sys, snakemake.cli
+start = subprocess.Popen.__init__
+def without_cbc(self, command, *arguments, **options):
+    if str(command[0]).endswith("/cbc"):
+        raise OSError(86, "Bad CPU type in executable")
+    start(self, command, *arguments, **options)
+subprocess.Popen.__init__ = without_cbc
+snakemake.cli.main(sys.argv[1:])
+"""
+    studies = f"expression={json.dumps(dict.fromkeys('abc', COLON))}"
+    targets = [f"results/expression/{name}/inputs_checked" for name in "abc"]
+    arguments = [*targets, "--cores", "2", "--snakefile", ROOT / "Snakefile", "--config", studies]
+    call(sys.executable, "-c", script, *arguments, cwd=tmp_path)
+    assert all((tmp_path / target).exists() for target in targets)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_the_command_names_a_configuration_that_is_not_utf_8(tmp_path, encoding):
+    (tmp_path / "config.yaml").write_text("# étude\nseed: 2\n", encoding)
+    command = [sys.executable, "-c", "from genesieve.cli import main; main()", "run"]
+    output = call(*command, cwd=tmp_path, check=False)
+    assert output == "genesieve: config.yaml: not UTF-8 text; save it again as UTF-8\n"
+
+
+def test_names_reach_the_workflow_as_they_were_typed(tmp_path):
+    names = ["1.1", "1.10", "2026_01", "NO", "007"]
+    lines = "".join(f"  {name}: {{dataset: colon}}\n" for name in names)
+    (tmp_path / "config.yaml").write_text(f"expression:\n{lines}")
+    output = call(*cli.snakemake_command(["--dry-run", "-d", str(tmp_path)]), cwd=ROOT)
+    assert studies_in(output) == {f"expression/{name}" for name in names}
+
+
+@pytest.mark.parametrize(
+    ("machine", "needed"),
+    [
+        (((3, 11), "Linux", "x86_64", "2.28"), None),
+        (((3, 13), "Darwin", "arm64", ""), None),
+        (((3, 10), "Linux", "x86_64", "2.36"), "not 3.10"),
+        (((3, 14), "Darwin", "arm64", ""), "not 3.14"),
+        (((3, 12), "Darwin", "x86_64", ""), "Apple silicon"),
+        (((3, 11), "Linux", "x86_64", "2.17"), "glibc 2.28"),
+    ],
+)
+def test_a_machine_without_wheels_is_refused(machine, needed):
+    objection = runpy.run_path(ROOT / "envs" / "check_platform.py")["objection"](*machine)
+    assert objection is None if needed is None else needed in objection

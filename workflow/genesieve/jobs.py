@@ -37,8 +37,9 @@ def run(main: Callable[[Job], None]) -> None:
             main(job)
         except Exception as error:
             logging.exception("%s failed", job.rule)
-            print(f"\n{FAILURE_PREFIX}{_explain(error, job)}", file=sys.stderr)
-            print(f"{_prefix(terminal, job)}{_explain(error, job)}", file=terminal)
+            message = FAILURE_PREFIX + _explain(error, job)
+            print(f"\n{message}", file=sys.stderr)
+            print(_over_the_bar(terminal) + message, file=terminal)
             raise SystemExit(1) from None
 
 
@@ -67,11 +68,12 @@ def _show_messages(terminal: TextIO, job: Job) -> None:
     handler.addFilter(
         lambda line: line.levelno >= logging.WARNING or line.name == progress.__name__
     )
-    prefix = {"prefix": _prefix(terminal, job)}
+    study = job.wildcards.get("study", job.rule)
+    prefix = {"prefix": f"{_over_the_bar(terminal)}genesieve: {study}: "}
     handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults=prefix))
     logging.getLogger("genesieve").addHandler(handler)
 
 
-def _prefix(terminal: TextIO, job: Job) -> str:
-    over_the_bar = "\r\x1b[K" if terminal.isatty() else ""
-    return f"{over_the_bar}{FAILURE_PREFIX}{job.wildcards.get('study', job.rule)}: "
+def _over_the_bar(terminal: TextIO) -> str:
+    """Clears the line, where the run's progress bar may be."""
+    return "\r\x1b[K" if terminal.isatty() else ""

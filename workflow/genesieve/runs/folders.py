@@ -77,8 +77,10 @@ class StudyFolder:
                 for foreign in set(map(self._name_of, files_in(output))) - set(made):
                     _move(self.path / foreign, _vacant(self.path / "your_files" / foreign))
             shutil.rmtree(output)  # working data, which can be as large as the input
-        elif output.is_file():
+        elif output.is_file() and output.stat().st_size:
             _move(output, self.outdated / name)
+        else:
+            output.unlink(missing_ok=True)
         _remove_empty(output.parent, up_to=self.path)
 
     def _name_of(self, path: str | Path) -> str:
