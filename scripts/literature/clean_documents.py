@@ -3,14 +3,16 @@
 from genesieve.jobs import Job, run
 from genesieve.literature.corpus.cleaning import clean_corpus
 from genesieve.literature.corpus.shards import Corpus
-from genesieve.literature.spark.context import spark_context
-from genesieve.literature.study.checks import check_study
+from genesieve.literature.spark.tasks import context_for
+
+MEGABYTES_A_SECOND = 8
 
 
 def main(job: Job) -> None:
     corpus = Corpus.open(job.input.corpus)
-    check_study(corpus.rows, **job.params.preflight)
-    with spark_context(threads=job.threads, **job.params.spark) as context:
+    with context_for(
+        corpus.megabytes() / MEGABYTES_A_SECOND, threads=job.threads, **job.params.spark
+    ) as context:
         clean_corpus(context, corpus, job.output.cleaned)
 
 

@@ -7,7 +7,6 @@ from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.evaluation.splits import held_out_table, make_folds
 from genesieve.literature.paper.article import evaluate_article
 from genesieve.literature.spark.context import spark_context
-from genesieve.literature.study.checks import check_study
 from genesieve.results import write_table
 
 # From this size on, Java's optimising compiler saves more time than it takes.
@@ -16,7 +15,6 @@ LARGE_CORPUS_BYTES = 8 * 2**20
 
 def main(job: Job) -> None:
     cleaned, seed = Corpus.open(job.input.cleaned), job.params.seed
-    check_study(cleaned.rows, **job.params.preflight)
     folds = make_folds(cleaned.rows, job.params.splits, seed=seed)
     large = sum(shard.path.stat().st_size for shard in cleaned.shards()) > LARGE_CORPUS_BYTES
     with spark_context(threads=job.threads, long_running=large, **job.params.spark) as context:

@@ -4,14 +4,18 @@ from genesieve.jobs import Job, run
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.best.prediction import predict_classes
 from genesieve.literature.corpus.shards import Corpus
-from genesieve.literature.spark.context import spark_context
+from genesieve.literature.spark.tasks import context_for
 from genesieve.results import write_table
+
+MEGABYTES_A_SECOND = 2
 
 
 def main(job: Job) -> None:
     BestClassifier.load(job.input.model)  # refuses a wrong file before Spark starts
     corpus = Corpus.open(job.input.corpus)
-    with spark_context(threads=job.threads, **job.params.spark) as context:
+    with context_for(
+        corpus.megabytes() / MEGABYTES_A_SECOND, threads=job.threads, **job.params.spark
+    ) as context:
         table = predict_classes(context, job.input.model, corpus, sentences=job.params.sentences)
     write_table(table, job.output.predictions)
 

@@ -15,12 +15,13 @@ from sklearn.pipeline import make_pipeline
 from genesieve.literature.corpus.cleaning import clean_corpus
 from genesieve.literature.corpus.writer import write_corpus
 from genesieve.literature.evaluation.splits import make_folds
-from genesieve.literature.inputs.sources import read_papers
+from genesieve.literature.inputs.sources import read_rows
 from genesieve.literature.paper.article import evaluate_article
 from genesieve.literature.pmi.auc import associate
 from genesieve.literature.pmi.catalogue import list_variants
 from genesieve.literature.pmi.cooccurrence import variant_pmi
 from genesieve.literature.pmi.formula import pointwise_mutual_information
+from genesieve.literature.settings import LabelledRows
 from genesieve.literature.spark.context import spark_context
 from tests.benchmarks.harness import Measurement, publish
 from tests.literature.references import as_pairs, brute_force_pmi, random_pairs, read_cbl
@@ -50,7 +51,7 @@ def files_of(name):
 
 
 def clean(context, name, scratch):
-    corpus, _ = write_corpus(read_papers(files_of(name)), scratch / name / "corpus")
+    corpus, _ = write_corpus(read_rows(LabelledRows(**files_of(name))), scratch / name / "corpus")
     return clean_corpus(context, corpus, scratch / name / "cleaned")
 
 
@@ -97,7 +98,7 @@ def compare_article(context, name, cleaned):
     rows = cleaned.rows
     folds = make_folds(rows, ["document"], seed=0)
     ours, _ = evaluate_article(context, cleaned, folds, words=8192, seed=0)
-    texts = rows["id"].map(dict(read_papers(files_of(name)).texts))
+    texts = rows["id"].map(dict(read_rows(LabelledRows(**files_of(name))).texts))
     pipeline = make_pipeline(
         TfidfVectorizer(sublinear_tf=True, min_df=2), LogisticRegression(C=10, max_iter=300)
     )

@@ -1,6 +1,5 @@
 """How the literature analysis's time grows with the number of papers and with their length."""
 
-import os
 from functools import partial
 
 import numpy as np
@@ -9,11 +8,12 @@ import pandas as pd
 from genesieve import literature
 from genesieve.literature.best.descriptions import describe_rows, features_of
 from genesieve.literature.mentions.names import parse_variant
+from genesieve.threads import thread_count
 from tests.benchmarks.growth import Call, publish_growth
 from tests.benchmarks.literature_speed import KAGGLE_SHAPE
 
 SEED = 81
-THREADS = len(os.sched_getaffinity(0))
+THREADS = thread_count()
 ROWS_GROWTH = round(10**0.5, 1)
 CIVIC_ROWS = 5000
 TERMS = [["abolished activity", "growth"], ["constitutive activation", "SIM2", "cells"]]

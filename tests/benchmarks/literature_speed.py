@@ -2,7 +2,8 @@
 
 import multiprocessing
 import os
-import re
+import resource
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -59,8 +60,13 @@ def run_genesieve(folder):
         timed("PMI", variant_pmi, context, cleaned, variants)
         vocabulary = timed("fit", choose_vocabulary, context, cleaned, size=VOCABULARY)
         timed("fit", fit_article, spark, cleaned, vocabulary, penalty=0.1 / len(corpus.rows))
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(peak[1]) / 1024
+    return seconds, peak_megabytes()
+
+
+def peak_megabytes():
+    """Of this process alone. A Mac counts in bytes, and Linux in kilobytes."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def run_plain_pipeline(folder, trimmed):

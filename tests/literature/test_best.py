@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -62,7 +63,7 @@ def test_the_solver_matches_scikit_learn(monkeypatch):
 
     reference = LogisticRegression(tol=1e-8).fit(dense, labels, row_weights)
     np.testing.assert_allclose(weights, reference.coef_.T, atol=3e-3)
-    np.testing.assert_allclose(logistic.softmax(scores), reference.predict_proba(dense), atol=1e-3)
+    np.testing.assert_allclose(softmax(scores, axis=1), reference.predict_proba(dense), atol=1e-3)
     np.testing.assert_allclose(dense @ weights + intercepts, scores, atol=1e-3)
 
 

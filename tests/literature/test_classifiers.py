@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from genesieve.literature.evaluation import scoring
 from genesieve.literature.evaluation.splits import assign_folds, held_out_table, make_folds
 from genesieve.literature.inputs.papers import read_kaggle, read_single_table
 from genesieve.literature.paper import article
-from genesieve.literature.paper.tuning import tune_penalty
+from genesieve.literature.paper.tuning import tune
 from genesieve.literature.paper.words import choose_vocabulary
 from genesieve.literature.study.saved import read_saved
 
@@ -79,16 +80,30 @@ def test_mllib_fit_equals_scikit_learns(context, simulated_cleaned, monkeypatch,
     np.testing.assert_allclose(article.predict_article(context, model, test), expected, atol=error)
 
 
+@pytest.mark.parametrize("classes", [2, 9])
+def test_the_start_is_the_optimum_that_mllib_reaches_from_zero(context, simulated_cleaned, classes):
+    labels = simulated_cleaned.rows["class"].astype(int) % classes
+    rows = simulated_cleaned.rows.assign(label=labels, fold=labels.index % 5, **{"class": labels})
+    corpus = simulated_cleaned.select(rows)
+    vocabulary = choose_vocabulary(None, corpus, size=100)
+    start = tune(corpus.shards(), vocabulary=vocabulary)
+    fit = partial(article.fit_article, SparkSession(context), corpus, vocabulary)
+    warm, cold = (fit(penalty=start.penalty, start=each) for each in (start, None))
+    np.testing.assert_allclose(warm.coefficients, start.coefficients, atol=1e-3)
+    predicted = (article.predict_article(None, model, corpus) for model in (warm, cold))
+    np.testing.assert_allclose(*predicted, atol=1e-2)
+
+
 def test_tuning_penalises_noise_more_than_signal(context, simulated_cleaned):
     rows = simulated_cleaned.rows
     vocabulary = choose_vocabulary(context, simulated_cleaned, size=300)
     labels = rows["class"].factorize()[0]
 
-    def tune(labels):
+    def penalty(labels):
         folded = rows.assign(label=labels, fold=assign_folds(labels, rows["group"], seed=0))
-        return tune_penalty(simulated_cleaned.select(folded).shards(), vocabulary=vocabulary)
+        return tune(simulated_cleaned.select(folded).shards(), vocabulary=vocabulary).penalty
 
-    assert tune(np.random.default_rng(0).permutation(labels)) > 5 * tune(labels)
+    assert penalty(np.random.default_rng(0).permutation(labels)) > 5 * penalty(labels)
 
 
 def test_held_out_labels_reach_no_model(context, simulated_corpus, simulated_cleaned, tmp_path):

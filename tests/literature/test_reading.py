@@ -14,8 +14,9 @@ from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.corpus.writer import write_corpus
 from genesieve.literature.inputs import kaggle, papers
 from genesieve.literature.inputs.civic import read_civic
-from genesieve.literature.inputs.sources import read_papers
-from genesieve.literature.study.checks import check_study
+from genesieve.literature.inputs.sources import read_rows
+from genesieve.literature.settings import LabelledRows, Rows
+from genesieve.literature.study.checks import check_new_rows, check_training
 from genesieve.literature.study.exploration import explore
 
 IDS = ["007", "1e5", *map(str, range(10))]
@@ -37,7 +38,7 @@ def load(folder, **contents):
     for name, content in contents.items():
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     files = {name: str(folder / name) for name in contents}
-    _, counts = write_corpus(read_papers(files), folder / "corpus")
+    _, counts = write_corpus(read_rows(LabelledRows(**files)), folder / "corpus")
     corpus = Corpus.open(folder / "corpus")
     texts = {
         n: text
@@ -198,24 +199,17 @@ def test_limits_are_enforced(tmp_path, monkeypatch, module, limit):
         load(tmp_path, variants=VARIANTS, text=TEXT)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"splits": ["gene"]}, "share one gene"),
-        ({"pmi_genes": ["CB."]}, "no row has the gene 'CB.'"),
-        ({"predict": {"variants": "variants", "text": "other"}}, "other: lacks 12 of"),
-    ],
-)
-def test_the_check_before_spark_finds_faults_beyond_the_training_rows(
-    tmp_path, monkeypatch, change, message
-):
-    rows = load(tmp_path, variants=VARIANTS, text=TEXT)[0].assign(gene="CBL")
-    monkeypatch.chdir(tmp_path)
+def test_the_checks_find_faults_of_the_settings_and_of_the_rows_to_predict(tmp_path):
+    load(tmp_path, variants=ROWS.assign(Gene="CBL").to_csv(index=False), text=TEXT)
+    files = LabelledRows(variants=tmp_path / "variants", text=tmp_path / "text")
+    check_training(files, splits=["gene", "document"], pmi_genes=["CBL"])
+    with pytest.raises(InputError, match="share one gene"):
+        check_training(files, splits=["gene"], pmi_genes=None)
+    with pytest.raises(InputError, match=r"no row has the gene 'CB\.'"):
+        check_training(files, splits=["random"], pmi_genes=["CB."])
     (tmp_path / "other").write_text("x||A paper.\n")
-    sound = {"splits": ["gene", "document"], "pmi_genes": ["CBL"], "predict": {"table": "unmade"}}
-    check_study(rows, **sound)
-    with pytest.raises(InputError, match=message):
-        check_study(rows, **sound | change)
+    with pytest.raises(InputError, match="other: lacks 12 of"):
+        check_new_rows(Rows(variants=files.variants, text=tmp_path / "other"))
 
 
 def test_a_corpus_of_another_format_is_refused(tmp_path):

@@ -87,26 +87,9 @@ def test_other_pmi_genes_and_new_variants_retrain_nothing(folder, results, run_w
         assert f"rule {rule}" not in planned
 
 
-@pytest.mark.parametrize(
-    ("change", "targets", "message"),
-    [
-        ({"pmi_genes": ["BRAC1"]}, ["pmi_terms.tsv"], "no row has the gene 'BRAC1'"),
-        (
-            {"predict": {"table": "test_variants"}},
-            ["cleaned", "model.npz"],
-            "test_variants: no column 'text'",
-        ),
-        ({"table": "test_variants"}, ["model.npz"], "test_variants: no column 'class'"),
-        ({"civic": "evidence.tsv"}, ["model.npz"], "name exactly one input"),
-    ],
-)
-def test_faults_stop_the_run_before_spark(folder, run_workflow, tmp_path, change, targets, message):
-    """Only Spark's outputs are asked for, so that no other rule can win a race to the fault."""
-    study = tmp_path.name
-    wanted = [f"results/literature/{study}/{target}" for target in targets]
-    configuration = {"literature": {study: STUDY | change}}
-    result = run_workflow(folder, configuration, *wanted, "--keep-going", cores=2, check=False)
+def test_the_check_rule_names_a_fault(folder, run_workflow):
+    configuration = {"literature": {"wrong": STUDY | {"pmi_genes": ["BRAC1"]}}}
+    target = "results/literature/wrong/inputs_checked"
+    result = run_workflow(folder, configuration, target, check=False)
     assert result.returncode != 0
-    assert message in result.stdout
-    logs = (folder / "logs" / "literature" / study).glob("*.log")
-    assert not any("SparkConf" in log.read_text() for log in logs)
+    assert "no row has the gene 'BRAC1'" in result.stdout

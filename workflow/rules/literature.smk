@@ -5,21 +5,45 @@
 # predictions.tsv, cleaned/ and figures/. What only later rules read is under work/.
 
 LITERATURE = Analysis("literature")
-literature_plan = plan_of("literature")
 
 # Against a cluster, the rule runs only Spark's driver.
 SPARK_THREADS = 8 if (SETTINGS["spark"]["master"] or "local").startswith("local") else 2
+# A small simulated study's tasks run without Spark, on one thread.
+task_threads = LITERATURE.of(
+    lambda study: 1 if study.simulate and study.simulate.rows < 1000 else SPARK_THREADS
+)
 # The driver's megabytes, and for each thread a Python worker, which may hold all rows' features.
 spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, threads: scaled(
     driver + 500 * threads, per_input_mb * threads
 )(wildcards, input, attempt)
-# Rules that can refuse a user's input run before any that starts Spark.
-CHECKS_FIRST = 10
-# What a Spark rule checks before it starts, whatever the order of the jobs. Snakemake does not track
-# a parameter whose function takes `input`, so a change to these reruns nothing.
-literature_preflight = lambda wildcards, input: literature_plan.preflight(
-    study_of("literature", wildcards), LITERATURE.result("", wildcards.study)
+# Calls a function of plan.py with the job's study and its folder.
+in_study_folder = lambda function: lambda wildcards: function(
+    LITERATURE.studies[wildcards.study], LITERATURE.result("", wildcards.study)
 )
+training_rows = in_study_folder(LITERATURE.plan.training_rows)
+new_rows = in_study_folder(LITERATURE.plan.new_rows)
+
+
+rule check_literature_inputs:
+    """Refuse wrong files and settings, before any long job starts."""
+    input:
+        files=LITERATURE.of(LITERATURE.plan.inputs),
+        code=LITERATURE.library("check_literature_inputs"),
+    output:
+        touch(LITERATURE.result("inputs_checked")),
+    log:
+        LITERATURE.log("check_literature_inputs"),
+    benchmark:
+        LITERATURE.benchmark("check_literature_inputs")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 6, most=24000),
+        runtime=scaled(5, 0.005),
+    params:
+        study=LITERATURE.of(plain),
+    script:
+        "../../scripts/literature/check_literature_inputs.py"
 
 
 rule simulate_papers:
@@ -38,14 +62,13 @@ rule simulate_papers:
         LITERATURE.log("simulate_papers"),
     benchmark:
         LITERATURE.benchmark("simulate_papers")
-    priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(15),
     params:
-        design=setting("literature", "simulate"),
+        design=LITERATURE.setting("simulate"),
         seed=SEED,
     script:
         "../../scripts/literature/simulate_papers.py"
@@ -55,7 +78,7 @@ rule download_kaggle:
     """Fetch the competition's files with the user's own Kaggle login."""
     output:
         archives=expand(
-            f"{literature_plan.KAGGLE_FOLDER}/{{part}}_{{kind}}.zip",
+            f"{LITERATURE.plan.KAGGLE_FOLDER}/{{part}}_{{kind}}.zip",
             part=["training", "test"],
             kind=["variants", "text"],
         ),
@@ -76,11 +99,7 @@ rule download_kaggle:
 rule read_papers:
     """Check the labelled input, store each distinct text once, and count what is there."""
     input:
-        unpack(
-            lambda w: literature_plan.files(
-                study_of("literature", w), "training", LITERATURE.result("", w.study)
-            )
-        ),
+        files=lambda wildcards: LITERATURE.plan.row_files(training_rows(wildcards)),
         code=LITERATURE.library("read_papers"),
     output:
         corpus=directory(LITERATURE.result("work/training")),
@@ -93,12 +112,13 @@ rule read_papers:
         LITERATURE.log("read_papers"),
     benchmark:
         LITERATURE.benchmark("read_papers")
-    priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 6, most=24000),
         runtime=scaled(5, 0.005),
+    params:
+        files=lambda wildcards: plain(training_rows(wildcards)),
     script:
         "../../scripts/literature/read_papers.py"
 
@@ -106,11 +126,7 @@ rule read_papers:
 rule read_new_papers:
     """Check the variants to predict, and store each of their distinct texts once."""
     input:
-        unpack(
-            lambda w: literature_plan.files(
-                study_of("literature", w), "test", LITERATURE.result("", w.study)
-            )
-        ),
+        files=lambda wildcards: LITERATURE.plan.row_files(new_rows(wildcards)),
         code=LITERATURE.library("read_new_papers"),
     output:
         corpus=directory(LITERATURE.result("work/test")),
@@ -119,12 +135,13 @@ rule read_new_papers:
         LITERATURE.log("read_new_papers"),
     benchmark:
         LITERATURE.benchmark("read_new_papers")
-    priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 6, most=24000),
         runtime=scaled(5, 0.005),
+    params:
+        files=lambda wildcards: plain(new_rows(wildcards)),
     script:
         "../../scripts/literature/read_new_papers.py"
 
@@ -140,14 +157,13 @@ rule list_variants:
         LITERATURE.log("list_variants"),
     benchmark:
         LITERATURE.benchmark("list_variants")
-    priority: CHECKS_FIRST
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),
     params:
-        genes=setting("literature", "pmi_genes"),
+        genes=LITERATURE.setting("pmi_genes"),
     script:
         "../../scripts/literature/list_variants.py"
 
@@ -165,13 +181,12 @@ rule clean_documents:
         LITERATURE.benchmark("clean_documents")
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.005),
     params:
         spark=SETTINGS["spark"],
-        preflight=literature_preflight,
     script:
         "../../scripts/literature/clean_documents.py"
 
@@ -192,15 +207,14 @@ rule count_variant_pairs:
         LITERATURE.benchmark("count_variant_pairs")
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(1500, 1),
         runtime=scaled(10, 0.005),
     params:
-        counted=setting("literature", "pmi_count"),
+        counted=LITERATURE.setting("pmi_count"),
         seed=SEED,
         spark=SETTINGS["spark"],
-        preflight=literature_preflight,
     script:
         "../../scripts/literature/count_variant_pairs.py"
 
@@ -218,15 +232,14 @@ rule count_terms:
         LITERATURE.benchmark("count_terms")
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.02),
     params:
-        terms=setting("literature", "pmi_terms"),
-        counted=setting("literature", "pmi_count"),
+        terms=LITERATURE.setting("pmi_terms"),
+        counted=LITERATURE.setting("pmi_count"),
         spark=SETTINGS["spark"],
-        preflight=literature_preflight,
     script:
         "../../scripts/literature/count_terms.py"
 
@@ -250,11 +263,10 @@ rule evaluate_article:
         mem_mb=spark_memory(3000, 3),
         runtime=scaled(15, 0.1),
     params:
-        splits=setting("literature", "splits"),
-        words=setting("literature", "vocabulary"),
+        splits=LITERATURE.setting("splits"),
+        words=LITERATURE.setting("vocabulary"),
         seed=SEED,
         spark=SETTINGS["spark"],
-        preflight=literature_preflight,
     script:
         "../../scripts/literature/evaluate_article.py"
 
@@ -274,15 +286,14 @@ rule train_best:
         LITERATURE.benchmark("train_best")
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(1500, 8),
         runtime=scaled(20, 0.2),
     params:
-        splits=setting("literature", "splits"),
+        splits=LITERATURE.setting("splits"),
         seed=SEED,
         spark=SETTINGS["spark"],
-        preflight=literature_preflight,
     script:
         "../../scripts/literature/train_best.py"
 
@@ -316,8 +327,7 @@ rule predict_classes:
     """Give new variants their class probabilities and the sentences to read."""
     input:
         corpus=LITERATURE.result("work/test"),
-        model=lambda w: study_of("literature", w)["model"]
-        or LITERATURE.result("model.npz", w.study),
+        model=in_study_folder(lambda study, folder: study.model or f"{folder}model.npz"),
         code=LITERATURE.library("predict_classes"),
     output:
         predictions=LITERATURE.shown("predictions.tsv", "predictions"),
@@ -327,12 +337,12 @@ rule predict_classes:
         LITERATURE.benchmark("predict_classes")
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(1500),
         runtime=scaled(10, 0.02),
     params:
-        sentences=setting("literature", "evidence_sentences"),
+        sentences=LITERATURE.setting("evidence_sentences"),
         spark=SETTINGS["spark"],
     script:
         "../../scripts/literature/predict_classes.py"
@@ -341,11 +351,7 @@ rule predict_classes:
 rule summarise_papers:
     """Gather the study's counts, and judge the article's claims."""
     input:
-        unpack(
-            lambda w: literature_plan.summarised(
-                study_of("literature", w), LITERATURE.result("", w.study)
-            )
-        ),
+        unpack(in_study_folder(LITERATURE.plan.summarised)),
         code=LITERATURE.library("summarise_papers"),
     output:
         summary=LITERATURE.result("summary.tsv"),
@@ -380,7 +386,7 @@ rule plot_papers:
         mem_mb=scaled(1000),
         runtime=scaled(5),
     params:
-        title=lambda w: literature_plan.title(study_of("literature", w), w.study),
+        title=LITERATURE.title,
     script:
         "../../scripts/literature/plot_papers.py"
 
@@ -403,7 +409,7 @@ rule plot_pmi:
         mem_mb=scaled(1000, 10),
         runtime=scaled(5),
     params:
-        title=lambda w: literature_plan.title(study_of("literature", w), w.study),
+        title=LITERATURE.title,
     script:
         "../../scripts/literature/plot_pmi.py"
 
@@ -429,6 +435,6 @@ rule plot_classifiers:
         mem_mb=scaled(1000),
         runtime=scaled(5),
     params:
-        title=lambda w: literature_plan.title(study_of("literature", w), w.study),
+        title=LITERATURE.title,
     script:
         "../../scripts/literature/plot_classifiers.py"

@@ -6,6 +6,7 @@ Its words follow Zipf's law too, with a few that are peculiar to it. Sentences a
 describe its class, though not always truly.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def simulate_papers(
     genes: int,
     words: int,
     predict: int = 0,
+    planted: Sequence[str] = (),
     seed: int,
 ) -> None:
     """Write `{training,test}_{variants,text}` and `truth.tsv`; papers average `words` words.

@@ -1,18 +1,13 @@
 """Multinomial logistic regression with a standard normal prior, by conjugate gradients."""
 
 import numpy as np
+from scipy.special import softmax
 
 from genesieve.literature.best.design import Design, Floats
 
 PRIOR_ROWS_PER_CLASS = 0.5
 INTERCEPT_SCALE = 0.3
 """The prior standard deviation of the intercepts, around the classes' log frequencies."""
-
-
-def softmax(scores: Floats) -> Floats:
-    """Probabilities along the last axis."""
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def fit_logistic(
@@ -54,7 +49,7 @@ def fit_logistic(
     previous_length = np.inf
 
     for _ in range(steps):
-        residuals = (row_weights[:, None] * (softmax(scores) - targets)) @ coupling
+        residuals = (row_weights[:, None] * (softmax(scores, axis=1) - targets)) @ coupling
         total = residuals.sum(axis=0)
         gradient: Floats = weights.copy()
         gradient[:-1] += design.transposed_times(residuals - np.outer(shares, total))
@@ -90,7 +85,7 @@ def _line_search(
     observed = (targets * change).sum(axis=1)
     step, low, high = 0.0, -np.inf, np.inf
     for _ in range(20):
-        moved = softmax(scores + step * change) * change
+        moved = softmax(scores + step * change, axis=1) * change
         expected = moved.sum(axis=1)
         slope = float(row_weights @ (expected - observed)) + along + step * length
         curvature = float(row_weights @ ((moved * change).sum(axis=1) - expected**2)) + length

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
 
 from genesieve.errors import InputError
 from genesieve.literature.best.design import Encoder
 from genesieve.literature.best.evidence import EvidenceFinder
-from genesieve.literature.best.logistic import PRIOR_ROWS_PER_CLASS, softmax
+from genesieve.literature.best.logistic import PRIOR_ROWS_PER_CLASS
 from genesieve.literature.best.matrices import Features
 from genesieve.literature.best.members import Member, MemberFitter
 from genesieve.literature.best.stacking import fit_stack
@@ -81,7 +82,7 @@ class BestClassifier:
         probabilities = np.tile(np.where(unseen, 1, 1 / len(seen)), (len(features), 1))
         probabilities *= PRIOR_ROWS_PER_CLASS / self.n_rows_
         probabilities[:, [wanted.index(label) for label in seen]] += softmax(
-            sum(parts, self.offsets_)
+            sum(parts, self.offsets_), axis=1
         )
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyspark import SparkContext
 
 from genesieve.literature.best.descriptions import describe_rows, features_of
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.corpus.shards import Corpus, Shard, write_parquet
 from genesieve.literature.evaluation.splits import Fold, groups_of
-from genesieve.literature.spark.context import map_tasks
+from genesieve.literature.spark.tasks import Context, map_tasks
 
 
-def describe_corpus(context: SparkContext, corpus: Corpus, folder: str | Path) -> Corpus:
+def describe_corpus(context: Context, corpus: Corpus, folder: str | Path) -> Corpus:
     """Write the features of a corpus that is not cleaned. They do not depend on the classes."""
     described = Corpus(Path(folder).absolute(), corpus.rows)
     described.folder.mkdir(parents=True, exist_ok=True)
@@ -31,7 +30,7 @@ def describe_corpus(context: SparkContext, corpus: Corpus, folder: str | Path) -
 
 
 def train_best(
-    context: SparkContext, described: Corpus, folds: Sequence[Fold], path: str | Path, *, seed: int
+    context: Context, described: Corpus, folds: Sequence[Fold], path: str | Path, *, seed: int
 ) -> list[NDArray[np.float64]]:
     """Save a fit to all rows, and give each fold's held-out probabilities (rows, classes)."""
     fit = partial(_fit, described=described, path=Path(path).absolute(), seed=seed)

@@ -4,18 +4,17 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from pyspark import SparkContext
 
 from genesieve.literature.best.descriptions import describe_rows, features_of
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.corpus.shards import Corpus, Shard
-from genesieve.literature.spark.context import map_tasks
+from genesieve.literature.spark.tasks import Context, map_tasks
 
 SENTENCE_SEPARATOR = " | "
 
 
 def predict_classes(
-    context: SparkContext, model: str | Path, corpus: Corpus, *, sentences: int = 3
+    context: Context, model: str | Path, corpus: Corpus, *, sentences: int = 3
 ) -> pd.DataFrame:
     """A line per row: the `predicted` class, each class's probability, and the `evidence`.
 

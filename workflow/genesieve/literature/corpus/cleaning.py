@@ -3,30 +3,31 @@
 import string
 from collections.abc import Sequence
 from functools import partial
+from importlib.metadata import distribution
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import SparkContext
 
 from genesieve.literature.corpus.shards import Corpus, Shard, write_parquet
 from genesieve.literature.mentions.finder import find_variants
 from genesieve.literature.mentions.names import normalise_variant
-from genesieve.literature.spark.context import map_tasks
+from genesieve.literature.spark.tasks import Context, map_tasks
 
 _KEPT = (string.ascii_letters + string.digits).encode()
 _LOWER_OR_SPACE = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 
 
-def clean_corpus(context: SparkContext, corpus: Corpus, folder: str | Path) -> Corpus:
+def clean_corpus(context: Context, corpus: Corpus, folder: str | Path) -> Corpus:
     """Write a corpus with the columns `document`, `text`, `words`, `counts` and `variants`."""
     cleaned = Corpus(Path(folder).absolute(), corpus.rows)
     cleaned.folder.mkdir(parents=True, exist_ok=True)
     clean = partial(
         _clean_shard,
         folder=cleaned.folder,
-        stop_words=english_stop_words(context),
+        stop_words=english_stop_words(),
         known=frozenset(filter(None, map(normalise_variant, corpus.rows["variation"].unique()))),
     )
     map_tasks(context, clean, corpus.shards())
@@ -34,11 +35,11 @@ def clean_corpus(context: SparkContext, corpus: Corpus, folder: str | Path) -> C
     return cleaned
 
 
-def english_stop_words(context: SparkContext) -> list[str]:
-    """MLlib's list, asked of the JVM directly: `pyspark.ml` is slow to import."""
-    assert context._jvm is not None
-    remover = context._jvm.org.apache.spark.ml.feature.StopWordsRemover
-    return list(remover.loadDefaultStopWords("english"))
+def english_stop_words() -> list[str]:
+    """Return MLlib's list, read from its jar so that no Java need start."""
+    (jar,) = Path(str(distribution("pyspark").locate_file("pyspark/jars"))).glob("spark-mllib_*")
+    with ZipFile(jar) as archive:
+        return archive.read("org/apache/spark/ml/feature/stopwords/english.txt").decode().split()
 
 
 def clean_texts(texts: Sequence[str], stop_words: Sequence[str]) -> pa.Table:

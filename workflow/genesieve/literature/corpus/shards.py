@@ -61,6 +61,12 @@ class Corpus:
         """The shards that the rows cite. Each keeps its rows' index in the corpus."""
         return [Shard(shard_path(self.folder, n), rows) for n, rows in self.rows.groupby("shard")]
 
+    def megabytes(self) -> float:
+        """Return the size of the documents, unpacked."""
+        files = (pq.read_metadata(path) for path in self.folder.iterdir() if path.match("part-*"))
+        groups = (file.row_group(n) for file in files for n in range(file.num_row_groups))
+        return sum(group.total_byte_size for group in groups) / 1e6
+
     def select(self, rows: pd.DataFrame) -> "Corpus":
         """The same documents, seen through other rows."""
         return Corpus(self.folder, rows)

@@ -1,17 +1,19 @@
-"""Read whichever kind of input a study names."""
-
-from collections.abc import Mapping
+"""Read whichever kind of rows a study names."""
 
 from genesieve.literature.inputs.civic import read_civic
 from genesieve.literature.inputs.papers import Papers, read_kaggle, read_single_table, with_groups
+from genesieve.literature.settings import LabelledRows, Rows
 
 
-def read_papers(files: Mapping[str, str], *, labelled: bool = True) -> Papers:
-    """`files` has `civic`, `table`, or `variants` and `text`; and perhaps `documents`."""
-    if "civic" in files:
-        papers = read_civic(files["civic"])
-    elif "table" in files:
-        papers = read_single_table(files["table"], labelled=labelled)
-    else:
-        papers = read_kaggle(files["variants"], files["text"], labelled=labelled)
-    return with_groups(papers, files["documents"]) if "documents" in files else papers
+def read_rows(files: Rows) -> Papers:
+    """Return the rows and their texts, with classes if `files` are `LabelledRows`."""
+    if not isinstance(files, LabelledRows):
+        return _read(files, labelled=False)
+    papers = read_civic(files.civic) if files.civic else _read(files, labelled=True)
+    return with_groups(papers, files.documents) if files.documents else papers
+
+
+def _read(files: Rows, *, labelled: bool) -> Papers:
+    if files.variants and files.text:
+        return read_kaggle(files.variants, files.text, labelled=labelled)
+    return read_single_table(str(files.table), labelled=labelled)

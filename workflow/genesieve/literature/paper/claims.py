@@ -3,7 +3,7 @@
 import pandas as pd
 
 from genesieve.literature.pmi.formula import pointwise_mutual_information
-from genesieve.results import Claim, Verdict
+from genesieve.results import Claim, verdict
 
 KAGGLE_ROWS = 3321
 # An interval inside these bounds shows that PMI is of no use; a wider one only that data are few.
@@ -20,7 +20,7 @@ def judge_exploration(
 
     def of_kaggle(claim: str, measured: str, holds: bool) -> Claim:
         if is_kaggle:
-            return Claim(claim, measured, _verdict(holds))
+            return Claim(claim, measured, verdict(holds))
         return Claim(claim, measured, "not testable", _ONLY_KAGGLE)
 
     commonest = classes[:2]
@@ -37,13 +37,13 @@ def judge_exploration(
         Claim(
             "About ten genes take a large share of the literature.",
             f"The commonest {min(10, len(genes))} of {len(genes)} have {top_share:.0%} of rows",
-            _verdict(top_share >= 0.25) if len(genes) >= 80 else "not testable",
+            verdict(top_share >= 0.25) if len(genes) >= 80 else "not testable",
             "Large is taken as a quarter of the rows, among at least 80 genes.",
         ),
         Claim(
             "The vast majority of variants occur in one gene only.",
             f"{in_one_gene:.0%} of {len(variations):,}",
-            _verdict(in_one_gene >= 0.8) if len(genes) > 1 else "not testable",
+            verdict(in_one_gene >= 0.8) if len(genes) > 1 else "not testable",
             "The vast majority is taken as four fifths, given several genes.",
         ),
     ]
@@ -58,7 +58,7 @@ def judge_pmi(genes: pd.DataFrame) -> list[Claim]:
         Claim(
             "Variants in 85 and 85 of 264 papers, 62 of them shared, have a PMI of 0.358.",
             f"{worked:.3f}",
-            _verdict(round(worked, 3) == 0.358),
+            verdict(round(worked, 3) == 0.358),
             "The article's figure follows from 266 papers.",
         ),
     ]
@@ -73,7 +73,7 @@ def judge_classifier(metrics: pd.DataFrame) -> Claim:
         "Logistic regression in MLlib can classify the variants of unseen papers.",
         f"Log loss {article['log_loss']:.3f} against the prior's {prior:.3f}, and accuracy "
         f"{article['accuracy']:.0%}, in the {split} split",
-        _verdict(article["log_loss_high"] < prior) if split == "document" else "not testable",
+        verdict(article["log_loss_high"] < prior) if split == "document" else "not testable",
         "In the split by document, the 95% interval must lie below the prior's log loss.",
     )
 
@@ -116,10 +116,6 @@ def _extremes_share_a_class(genes: pd.DataFrame) -> Claim:
         claim,
         f"{lowest:.0%} of the lowest pairs do, {highest:.0%} of the highest, and {chance:.0%} of "
         f"all (means over genes: {len(genes)})",
-        _verdict(min(lowest, highest) > max(chance, 0.5)),
+        verdict(min(lowest, highest) > max(chance, 0.5)),
         "At both ends most pairs must, and more than of all pairs. Tied pairs count equally.",
     )
-
-
-def _verdict(holds: bool) -> Verdict:
-    return "reproduced" if holds else "not reproduced"

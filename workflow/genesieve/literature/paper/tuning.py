@@ -1,11 +1,12 @@
-"""Choose MLlib's `regParam` on inner folds, inside one Spark task.
+"""Choose MLlib's `regParam` on inner folds, and the point from which its fit starts.
 
-Every step of an MLlib fit is a Spark job, so a grid of them would cost many times the fit that
-counts. scikit-learn minimises the same objective here, each fit starting from the one before.
+Every step of an MLlib fit is a Spark job, so a grid of fits would take minutes, and one fit from
+zero takes about 40 jobs. scikit-learn minimises the same objective here, inside one task.
 """
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,15 +21,40 @@ from genesieve.literature.paper.words import Vocabulary
 STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 # Inner folds are used until they have scored this many rows.
 ENOUGH_ROWS = 100
+START_TOLERANCE = 1e-6
 
 
-def tune_penalty(shards: list[Shard], *, vocabulary: Vocabulary) -> float:
-    """The last `regParam` before the held-out log loss rises; rows have a `label` and a `fold`."""
+class Start(NamedTuple):
+    """A `regParam`, with coefficients (words, classes) and intercepts near its optimum."""
+
+    penalty: float
+    coefficients: NDArray[np.float64]
+    intercepts: NDArray[np.float64]
+
+
+def tune(shards: list[Shard], *, vocabulary: Vocabulary) -> Start:
+    """Return the penalty and the starting point for rows that have a `label` and a `fold`."""
     matrix = sparse.vstack([vocabulary.weigh(shard) for shard in shards], format="csr")
     labels, folds = pd.concat(shard.rows for shard in shards)[["label", "fold"]].to_numpy().T
+    sizes = np.unique(labels, return_counts=True)[1]
+    if len(sizes) == 1 or len(vocabulary) == 0:
+        return Start(1 / len(labels), np.zeros((len(vocabulary), len(sizes))), np.log(sizes))
+    strength = _choose_strength(matrix, labels, folds)
+    # For two classes scikit-learn fits the difference between MLlib's two sets of weights.
+    is_binary = len(sizes) == 2
+    model = LogisticRegression(C=strength * (1 + is_binary), tol=START_TOLERANCE, max_iter=300)
+    model.fit(matrix, labels)
+    spread = np.array([[-0.5, 0.5]]) if is_binary else np.eye(len(sizes))
+    return Start(1 / (strength * len(labels)), model.coef_.T @ spread, model.intercept_ @ spread)
+
+
+def _choose_strength(
+    matrix: sparse.csr_array, labels: NDArray[np.intp], folds: NDArray[np.intp]
+) -> float:
+    """Return the last C before the held-out log loss rises."""
     usable = [fold for fold in np.unique(folds) if len(np.unique(labels[folds != fold])) > 1]
-    if not usable or len(vocabulary) == 0:
-        return 1 / len(labels)
+    if not usable:
+        return 1.0
     needed = int(np.searchsorted(np.bincount(folds)[usable].cumsum(), ENOUGH_ROWS)) + 1
     paths = (_held_out_losses(matrix, labels, folds == fold) for fold in usable)
 
@@ -37,7 +63,7 @@ def tune_penalty(shards: list[Shard], *, vocabulary: Vocabulary) -> float:
         if sum(losses) >= least:
             break
         best, least = strength, sum(losses)
-    return 1 / (best * len(labels))
+    return best
 
 
 def _held_out_losses(

@@ -1,18 +1,19 @@
 """Choose a vocabulary on Spark, and turn a shard's words into TF-IDF vectors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pyspark import SparkContext
 from scipy import sparse
 
 from genesieve.literature.corpus.shards import Corpus, Shard
+from genesieve.literature.spark.tasks import Context, map_tasks
 
 MIN_DOCUMENTS = 2
+TALLY_TASKS = 8
 
 _VECTOR_FIELDS = [
     pa.field("type", pa.int8(), nullable=False),
@@ -62,17 +63,12 @@ class Vocabulary:
         return pa.record_batch(columns | {"features": features})
 
 
-def choose_vocabulary(context: SparkContext, cleaned: Corpus, *, size: int) -> Vocabulary:
+def choose_vocabulary(context: Context, cleaned: Corpus, *, size: int) -> Vocabulary:
     """The `size` words that are in most of the rows' distinct documents."""
     shards = cleaned.shards()
-    tallies = (
-        context.parallelize(shards, min(len(shards), context.defaultParallelism))
-        .map(_tally_documents)
-        .mapPartitions(_add_tallies)
-        .collect()
-    )
+    batches = [shards[first::TALLY_TASKS] for first in range(min(len(shards), TALLY_TASKS))]
     chosen = (
-        next(_add_tallies(tallies))
+        _add_tallies(map_tasks(context, _tally_shards, batches))
         .filter(pc.field("documents") >= MIN_DOCUMENTS)
         .sort_by([("documents", "descending"), ("word", "ascending")])
         .slice(length=size)
@@ -81,11 +77,15 @@ def choose_vocabulary(context: SparkContext, cleaned: Corpus, *, size: int) -> V
     return Vocabulary(words, chosen["documents"].to_numpy(), cleaned.rows["document"].nunique())
 
 
+def _tally_shards(shards: list[Shard]) -> pa.Table:
+    return _add_tallies(map(_tally_documents, shards))
+
+
 def _tally_documents(shard: Shard) -> pa.Table:
     words = shard.read("words")["words"].take(shard.rows["position"].unique())
     return pa.table(pc.value_counts(pc.list_flatten(words)).flatten(), ["word", "documents"])
 
 
-def _add_tallies(tallies: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _add_tallies(tallies: Iterable[pa.Table]) -> pa.Table:
     groups = pa.concat_tables(tallies).group_by("word", use_threads=False)
-    yield groups.aggregate([("documents", "sum")]).rename_columns({"documents_sum": "documents"})
+    return groups.aggregate([("documents", "sum")]).rename_columns({"documents_sum": "documents"})

@@ -6,19 +6,19 @@ product per gene counts the pairs. Pairs that never meet cost nothing, and are n
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
-from pyspark import SparkContext
 from scipy import sparse
 
 from genesieve.literature.corpus.shards import Corpus, Shard
 from genesieve.literature.pmi.formula import normalised_pmi, pointwise_mutual_information
-from genesieve.literature.spark.context import map_tasks
+from genesieve.literature.spark.tasks import Context, map_tasks
 
 Counted = Literal["documents", "rows"]
 Sighting = tuple[int, int]  # a document (or row), and a variant that it names
@@ -27,7 +27,7 @@ _TERM_BREAK = r"[\s\p{Z}\p{Pd}]+"
 
 
 def variant_pmi(
-    context: SparkContext, cleaned: Corpus, variants: pd.DataFrame, *, count: Counted = "documents"
+    context: Context, cleaned: Corpus, variants: pd.DataFrame, *, count: Counted = "documents"
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """PMI of each pair of a gene's `variants` (see `list_variants`) over that gene's documents.
 
@@ -40,14 +40,11 @@ def variant_pmi(
     for number, gene, name in zip(named.index, named["gene"], named["name"], strict=True):
         numbers[gene][name] = number
 
-    shards = cleaned.select(rows).shards()
-    by_gene = (
-        context.parallelize(shards, len(shards))
-        .flatMap(partial(_sightings, numbers=dict(numbers)))
-        .groupByKey(min(len(shards), context.defaultParallelism))
-        .map(lambda gene_and_sightings: _count_pairs(gene_and_sightings[1]))
-        .collect()
-    )
+    seen: dict[str, list[Sighting]] = defaultdict(list)
+    look = partial(_sightings, numbers=dict(numbers))
+    for gene, sightings in chain(*map_tasks(context, look, cleaned.select(rows).shards())):
+        seen[gene] += sightings
+    by_gene = [count_pairs(*np.array(sightings).T) for sightings in seen.values()]
     counts = np.concatenate([np.empty((0, 3), dtype=int), *by_gene])
     first, second, together = counts[np.lexsort((counts[:, 1], counts[:, 0]))].T
 
@@ -61,7 +58,7 @@ def variant_pmi(
 
 
 def term_pmi(
-    context: SparkContext,
+    context: Context,
     corpus: Corpus,
     term_sets: Sequence[Sequence[str]],
     *,
@@ -99,17 +96,21 @@ def _with_units(rows: pd.DataFrame, count: Counted) -> pd.DataFrame:
 
 def _sightings(
     shard: Shard, *, numbers: dict[str, dict[str, int]]
-) -> Iterator[tuple[str, list[Sighting]]]:
+) -> list[tuple[str, list[Sighting]]]:
     rows = shard.rows[shard.rows["gene"].isin(numbers)]
     named = shard.read("variants")["variants"].to_pylist()
-    for gene, position, unit in zip(rows["gene"], rows["position"], rows["unit"], strict=True):
-        if found := numbers[gene].keys() & named[position]:
-            yield gene, [(unit, numbers[gene][name]) for name in found]
+    return [
+        (gene, [(unit, numbers[gene][name]) for name in found])
+        for gene, position, unit in zip(rows["gene"], rows["position"], rows["unit"], strict=True)
+        if (found := numbers[gene].keys() & named[position])
+    ]
 
 
-def _count_pairs(sightings: Iterable[list[Sighting]]) -> np.ndarray:
-    """Rows of (variant, variant, documents); a variant paired with itself gives its own count."""
-    units, variants = np.concatenate(list(sightings)).T
+def count_pairs(units: np.ndarray, variants: np.ndarray) -> np.ndarray:
+    """Return rows of (variant, variant, documents), from the number of each sighting's two parts.
+
+    A variant paired with itself gives its own count.
+    """
     numbers, columns = np.unique(variants, return_inverse=True)
     places = np.unique(units, return_inverse=True)[1], columns
     names = sparse.csr_array((np.ones(len(units), dtype=bool), places)).astype(np.int32)

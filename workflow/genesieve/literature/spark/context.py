@@ -1,7 +1,6 @@
 """Start and stop Spark, locally or against a cluster, with the library sent to its executors."""
 
 import errno
-import gc
 import os
 import re
 import shlex
@@ -9,11 +8,10 @@ import socket
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyspark
 from py4j.protocol import Py4JJavaError
@@ -21,9 +19,6 @@ from pyspark import SparkConf, SparkContext
 
 from genesieve.errors import InputError
 from genesieve.literature.spark.java import write_java_home
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 DRIVER_MEMORY = "2g"
 COMMON_SETTINGS = {
@@ -40,6 +35,7 @@ COMMON_SETTINGS = {
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
     "spark.executorEnv.MKL_NUM_THREADS": "1",
+    "spark.executorEnv.VECLIB_MAXIMUM_THREADS": "1",
 }
 LOOPBACK = "127.0.0.1"
 # Halves the cost of a start, and slows only arithmetic that runs long in the JVM.
@@ -85,21 +81,6 @@ def spark_context(
             raise
         finally:
             _end_idle_jvm()
-
-
-def map_tasks(
-    context: SparkContext, function: Callable[[Item], Result], items: Sequence[Item]
-) -> list[Result]:
-    """Run `function` on each item as a Spark task of its own; results keep the items' order."""
-    return context.parallelize(items, max(len(items), 1)).map(partial(_run, function)).collect()
-
-
-def _run(function: Callable[[Item], Result], item: Item) -> Result:
-    result = function(item)
-    # PySpark collects garbage after each task. Walking the imported modules outlasts most tasks.
-    gc.collect()
-    gc.freeze()
-    return result
 
 
 def _check_master(master: str) -> None:
@@ -151,13 +132,15 @@ def _write_spark_home(folder: Path) -> Path:
 
 
 def _zip_library(path: Path) -> Path:
+    """Zip every module, and the gene table, for executors that have no genesieve installed."""
     package = Path(__file__).parents[2]
+    modules = set(package.rglob("*.py")) - set(package.glob("bundle/**/*.py"))
     with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
-        for module in sorted(set(package.rglob("*.py")) - set(package.glob("bundle/**/*.py"))):
-            name = str(module.relative_to(package.parent))
+        for file in sorted(modules | set(package.glob("genes/**/*.gz"))):
+            name = str(file.relative_to(package.parent))
             # Lazy exports read a stub file from disk, which a zip cannot offer.
-            lazy = module.with_suffix(".pyi").exists()
-            archive.writestr(name, b"" if lazy else module.read_bytes())
+            lazy = file.with_suffix(".pyi").exists()
+            archive.writestr(name, b"" if lazy else file.read_bytes())
     return path
 
 

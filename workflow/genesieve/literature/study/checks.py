@@ -1,30 +1,25 @@
-"""Refuse a study's wrong input before a job starts Spark.
+"""Refuse a study's wrong input before any long job starts."""
 
-Other rules make these checks too, but with spare cores they run beside the Spark jobs. Waiting for
-their output would train the models again whenever the variants to predict change.
-"""
-
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-import pandas as pd
+from collections.abc import Sequence
 
 from genesieve.literature.corpus.writer import scan_texts
 from genesieve.literature.evaluation.splits import check_splits
-from genesieve.literature.inputs.sources import read_papers
+from genesieve.literature.inputs.sources import read_rows
 from genesieve.literature.pmi.catalogue import list_variants
+from genesieve.literature.settings import LabelledRows, Rows
 
 
-def check_study(
-    rows: pd.DataFrame,
-    *,
-    splits: Sequence[str],
-    pmi_genes: Sequence[str] | None,
-    predict: Mapping[str, str],
+def check_training(
+    files: LabelledRows, *, splits: Sequence[str], pmi_genes: list[str] | None
 ) -> None:
-    """Check the settings against the training rows, and the files of the variants to `predict`."""
-    check_splits(rows, splits)
+    """Raise an `InputError` if the labelled rows are faulty, or do not suit the settings."""
+    papers = read_rows(files)
+    texts, _, _ = scan_texts(papers, keep=hash)
+    rows = papers.rows
+    check_splits(rows.assign(held_with=rows.get("group", rows["id"].map(texts))), splits)
     list_variants(rows, pmi_genes)
-    # A missing file is one that another rule has yet to make.
-    if predict and all(Path(path).exists() for path in predict.values()):
-        scan_texts(read_papers(predict, labelled=False), keep=len)
+
+
+def check_new_rows(files: Rows) -> None:
+    """Raise an `InputError` if the rows to predict are faulty."""
+    scan_texts(read_rows(files), keep=hash)
