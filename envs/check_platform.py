@@ -17,8 +17,8 @@ def objection(python, system, machine, glibc):
         return f"Python 3.11, 3.12 or 3.13, not {found}; name one, as in: make PYTHON=python3.12"
     if (system, machine) == ("Darwin", "arm64"):
         return None
-    if (system, machine) != ("Linux", "x86_64"):
-        return f"Linux on x86-64 or macOS on Apple silicon, not {system} on {machine}"
+    if system != "Linux" or machine not in ("x86_64", "aarch64"):
+        return f"Linux on x86-64 or Arm, or macOS on Apple silicon, not {system} on {machine}"
     if not glibc or tuple(map(int, glibc.split(".")[:2])) < OLDEST_GLIBC:
         return f"glibc 2.28 or later, not {glibc or 'another C library'}; use a newer container"
     return None

@@ -20,7 +20,7 @@ from genesieve.errors import InputError
 
 Item = TypeVar("Item")
 
-_SHEET = re.compile(r"(.+?\.(?:xls[xmb]?|ods))#.+", re.IGNORECASE)
+_SHEET = re.compile(r"(.+?\.(?:xls[xmb]?|ods)(?:\.(?:gz|bz2|xz|zst|zip))?)#.+", re.IGNORECASE)
 
 
 def file_of(path: str) -> str:

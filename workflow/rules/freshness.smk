@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from snakemake.io import is_callable
 from snakemake.logging import logger
 
 from genesieve.pages.index import closing_words, write_index
@@ -35,15 +36,20 @@ def users_files(folder):
     return files
 
 
-def stamps(output, inputs, wildcards):
-    analysis = wildcards.get("analysis") or Path(output).parts[1]
+def stamps(stamped, declared, wildcards):
+    """The further inputs of a job of the rule `stamped`, given the inputs that it has `declared`."""
+    analysis = wildcards.get("analysis") or Path(stamped.output[0]).parts[1]
     folder = StudyFolder(analysis, wildcards.study)
-    return stamps_for(folder, users_files(folder), inputs, wildcards)
+    inputs = [
+        stamped.apply_input_function(item, dict(wildcards))[0] if is_callable(item) else item
+        for item in declared
+    ]
+    return stamps_for(folder, users_files(folder), inputs)
 
 
 for each in set(workflow.rules) - OTHERS_RULES:
     if "study" in each.wildcard_names:
-        each.set_input(partial(stamps, str(each.output[0]), list(each.input)))
+        each.set_input(partial(stamps, each, list(each.input)))
 
 
 def close_run(run_logs):

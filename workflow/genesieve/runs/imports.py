@@ -21,7 +21,13 @@ def library_files(script: Path, *modules: str) -> list[str]:
     while frontier:
         frontier = {file for source in frontier for file in _imported_by(source)} - reached
         reached |= frontier
-    return sorted(map(str, reached))
+    shipped = {file for folder in {each.parent for each in reached} for file in _data_of(folder)}
+    return sorted(map(str, reached | shipped))
+
+
+@cache
+def _data_of(package: Path) -> list[Path]:
+    return list(package.glob("data/*.gz"))
 
 
 @cache

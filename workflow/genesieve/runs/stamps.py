@@ -34,9 +34,9 @@ def stamp_study(folder: StudyFolder, files: Iterable[str]) -> None:
         write_state(own, str(time.time_ns()))
 
 
-def stamps_for(folder: StudyFolder, files: Iterable[str], inputs: Any, wildcards: Any) -> list[str]:
-    """Return the stamps of the study, and of those of its `files` that a rule has as `inputs`."""
-    read = set(map(Path, files)).intersection(map(Path, _paths(inputs, wildcards)))
+def stamps_for(folder: StudyFolder, files: Iterable[str], inputs: list[Any]) -> list[str]:
+    """Return the stamps of the study, and of those of its `files` that a job has as `inputs`."""
+    read = set(map(Path, files)).intersection(map(Path, _flatten(inputs)))
     return [str(stamp_of(folder, subject)) for subject in [folder.path, *sorted(read)]]
 
 
@@ -50,11 +50,9 @@ def _checksum(path: str) -> str:
         raise InputError(f"cannot read {error.filename!r}: {error.strerror}") from None
 
 
-def _paths(item: Any, wildcards: Any) -> Iterator[str | Path]:
+def _flatten(item: Any) -> Iterator[str | Path]:
     if isinstance(item, str | Path):
         yield item
-    elif callable(item):
-        yield from _paths(item(wildcards), wildcards)
     else:
         for part in item.values() if isinstance(item, Mapping) else item:
-            yield from _paths(part, wildcards)
+            yield from _flatten(part)
