@@ -1,13 +1,14 @@
 """The real HTTP path, against a server on loopback."""
 
 import hashlib
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.runs.downloads import ATTEMPTS, download
+from genesieve.runs.downloads import ATTEMPTS, LONGEST_PAUSE_SECONDS, download
 
 BODY = b"gene\tlevel\n" * 1000
 SHA256 = hashlib.sha256(BODY).hexdigest()
@@ -22,6 +23,7 @@ class ScriptedHandler(BaseHTTPRequestHandler):
         ]
         self.send_response(status)
         self.send_header("Content-Length", str(len(BODY) if body else 0))
+        self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
         self.wfile.write(body)
 
@@ -29,7 +31,7 @@ class ScriptedHandler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with HTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
-        server.requests = []
+        server.requests, server.retry_after = [], "0"
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -81,3 +83,34 @@ def test_a_mirror_folder_is_checked_too(server, tmp_path):
     fetch(server, tmp_path, mirror=str(tmp_path / "mirror"))
     assert (tmp_path / "a.tsv").read_bytes() == BODY
     assert not server.requests
+
+
+def test_a_file_url_is_a_folder(server, tmp_path):
+    copy = tmp_path / "my mirror" / "set" / "a.tsv"
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(BODY)
+    fetch(server, tmp_path, mirror=copy.parents[1].as_uri())
+    assert (tmp_path / "a.tsv").read_bytes() == BODY
+
+
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_colleagues_may_read_what_the_umask_allows(server, tmp_path, umask, mode):
+    server.answers = [WHOLE]
+    before = os.umask(umask)
+    try:
+        fetch(server, tmp_path)
+    finally:
+        assert os.umask(before) == umask
+    assert (tmp_path / "a.tsv").stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"),
+    [("45", 45), ("Fri, 01 Jan 2100 00:00:00 GMT", LONGEST_PAUSE_SECONDS), ("soon", 0)],
+)
+def test_a_rate_limit_is_waited_out(server, tmp_path, monkeypatch, asked, seconds):
+    pauses = []
+    monkeypatch.setattr("time.sleep", pauses.append)
+    server.answers, server.retry_after = [(429, b""), WHOLE], asked
+    fetch(server, tmp_path)
+    assert pauses == [seconds]
