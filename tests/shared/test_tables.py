@@ -2,14 +2,24 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from datetime import datetime
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from genesieve.errors import InputError
-from genesieve.tables import WHITESPACE, files, open_text, read_table
+from genesieve.tables import (
+    WHITESPACE,
+    are_row_numbers,
+    files,
+    is_workbook,
+    open_text,
+    read_table,
+    workbooks,
+)
 
 CLEAN = "gene,note,level\n007,café,1.5\n1e5,b,-0.25\nNA,c,1200\nSEPT2,d,\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -25,6 +35,8 @@ SAVED_AS = {
     "European thousands": SEMICOLONS.replace("1200", "1.200"),
     "French thousands": SEMICOLONS.replace("1200", "1\u202f200,0"),
     "Swiss thousands": CLEAN.replace("1200", "1'200"),
+    "percentages": CLEAN.replace("1.5", "1.5%").replace("25", "25 %").replace("1200", "1200%"),
+    "title as wide as the table": "Levels,second batch,final\n" + CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
@@ -116,6 +128,9 @@ def test_tables_without_a_header(saved, content, first_row):
         ("Samples, batch 2\nid,group,sex\ns1,a,m\n", "id,group,sex s1,a,m"),
         ("Samples, May\nid,group\ns1,a\ns2,a\n", "id,group s1,a s2,a"),
         ("id, group\ns1,a\ns2,b\ns3,a\ns4,b\n", "id,group s1,a s2,b s3,a s4,b"),
+        ("Liver,2024\nSample ID,group\ns1,a\ns2,b\n", "Sample ID,group s1,a s2,b"),
+        ("Liver samples\nid group\ns1 a\ns2 b\n", "id,group s1,a s2,b"),
+        ("kind,name\ngene,a\nprobe,b\ngene,c\n", "kind,name gene,a probe,b gene,c"),
         ("Report,\nExported,2024-05-01\nid,group\ns1,a\n", "id,group s1,a"),
         ("Project,Liver,,\nid,a,b,c\ns1,w,x,y\n", "id,a,b,c s1,w,x,y"),
         ("My gene levels\ngene\t1\t2\nx\t3\t4\n", "gene,1,2 x,3,4"),
@@ -190,6 +205,9 @@ def test_a_quoted_cell_may_span_lines(saved):
         ("Title\ngene,level\na,1\n\nb,high\n", "line 5, column 'level': 'high' is not a number"),
         ("gene,level\na,1\nb,-Inf\n", "line 3, column 'level': '-Inf' is infinite"),
         ("gene\tlevel\na\t1,234\nb\t12\n", "line 2.*decimal mark or a thousands separator"),
+        ("gene\tlevel\na\t845\nb\t1.534\n", "line 3.*decimal mark or a thousands separator"),
+        ("gene,level\na,13%\nb,0\nc,0.2\n", "line 4.*no percent sign"),
+        (b"gene,level\n\x81\xe9,1\n", "not a text file in a known encoding"),
         ("gene;level\na;1.234\nb;12\n", "line 2.*decimal mark or a thousands separator"),
         ("gene\tlevel\na\t1.5\nb\t2,5\n", "line 3.*decimal comma, but others have a point"),
         ("gene,x,level\na,1,2\nb,1,2\nc,1", "line 4: 2 cells, but other rows have 3"),
@@ -252,3 +270,193 @@ def test_any_matrix_survives_any_dialect(tmp_path_factory, rows, dialect):
     path = tmp_path_factory.getbasetemp() / "matrix.txt"
     path.write_text("\n".join(map(separator.join, lines)))
     assert read_table(path).matrix(["a", "b", "c"]).tolist() == rows
+
+
+def test_a_late_accent_is_not_replaced(saved):
+    text = "plain\n" * 400_000 + "café\n"
+    with open_text(saved(text.encode("cp1252"))) as stream:
+        assert stream.read() == text
+
+
+def column(saved, cells):
+    return read_table(saved("id\tx\n" + "".join(f"s{i}\t{x}\n" for i, x in enumerate(cells))))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["7.123", "8.250", "0", "-9", "."], [7.123, 8.25, 0, -9, np.nan]),
+        (["845", "1.534", "0.5"], [845, 1.534, 0.5]),
+        (["845", "1.534", "2.000.100"], [845, 1534, 2_000_100]),
+        (["13,4\u00a0%", "5\u00a0%"], [13.4, 5]),
+    ],
+)
+def test_a_column_may_show_what_its_points_mean(saved, cells, values):
+    np.testing.assert_array_equal(column(saved, cells).matrix(["x"])[:, 0], values)
+
+
+def test_points_between_thousands_are_refused_in_a_matrix_too(saved):
+    with pytest.raises(InputError, match=r"'1\.534' may hold a decimal mark"):
+        column(saved, ["845", "1.534"]).matrix(["x"])
+
+
+@pytest.mark.parametrize(
+    "style", ["3 5{}", "3'5{}", "{}.4%", "{},5", "1.234,{}", "\u2212{}", "<0.{}", "${}", "{} kg"]
+)
+def test_numbers_in_any_style_are_not_categories(saved, style):
+    cells = [style.format(number) for number in range(10, 30)]
+    assert column(saved, [*cells, "NA", "", "l2"]).holds_numbers("x")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["0", "1"] * 5 + ["O", "l", "?"], True),
+        (["not done"] * 9 + ["1.5", "2.5"], True),
+        (["A", "B", "3"], False),
+        (["6h", "24h", "48h"], False),
+        ([f"{day:02}.03.2024" for day in range(1, 29)], False),
+        ([f"2024-03-{day:02}" for day in range(1, 29)], False),
+        ([f"{row}{letter}" for row in range(1, 13) for letter in "ABC"], False),
+        (["NA", ""], False),
+    ],
+)
+def test_stray_cells_do_not_decide_what_a_column_holds(saved, cells, expected):
+    assert column(saved, cells).holds_numbers("x") is expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (",id\n0,a\n1,b\n", True),
+        ("X,id\n9,a\n2,b\n", True),
+        (",gene\n900,a\n200,b\n", True),
+        (",s1\n900,5\n200,6\n", False),
+        (",s1\n1,5\n100287102,6\n", False),
+        (",s1\n01,5\n02,6\n", False),
+        ("id,s1\n1,5\n2,6\n", False),
+    ],
+)
+def test_row_numbers_are_told_from_ids(saved, content, expected):
+    table = read_table(saved(content))
+    assert table.has_row_numbers("gene") is expected
+    assert len(table.without_row_numbers("gene").names) == 2 - expected
+
+
+def test_only_a_full_count_is_certain():
+    assert are_row_numbers(["1", "2", "3"])
+    assert not are_row_numbers(["1", "3", "2"])
+    assert not are_row_numbers([])
+
+
+@pytest.mark.parametrize(
+    "paper", ["word " * 40_000, '"' + "a, b; c\td\n" * 20_000 + '"'], ids=["bare", "quoted"]
+)
+def test_the_first_row_may_hold_a_whole_paper(saved, paper):
+    rows = [f"G{row},{paper if row == 0 else 'a text'},loss of function\n" for row in range(12)]
+    table = read_table(saved("gene,text,class\n" + "".join(rows)))
+    assert table.names == ["gene", "text", "class"]
+    assert len(table) == 12
+
+
+def test_a_row_may_be_longer_than_arrows_blocks(saved, monkeypatch):
+    monkeypatch.setattr("genesieve.tables.reader._BLOCK_BYTES", 100)
+    assert len(read_table(saved(f"id,text\n1,{'x' * 1000}\n2,y\n"))) == 2
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()  # with an empty first sheet
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name.replace("_", " "))
+            sheet.sheet_state = "hidden" if name == "hidden" else "visible"
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return save
+
+
+def test_a_sheet_reads_as_its_text_does(workbook):
+    rows = [
+        ["007", 845, 'a "b"\tc'],
+        [7157, 1.534, True],
+        [datetime(2024, 3, 1), "#N/A", None],
+        ["NA", "2.5", "#DIV/0!"],
+    ]
+    table = [[None, *row] for row in (["gene", "level", "note"], *rows)]
+    path = workbook(levels=[[], [None, "Levels, batch 2"], [], *table], hidden=[["x"]])
+    table = read_table(path, separator=WHITESPACE)
+    assert table.names == ["gene", "level", "note"]
+    assert list(table.text("gene")) == ["007", "7157", "2024-03-01", "NA"]
+    assert list(table.text("note")) == ['a "b"\tc', "TRUE", "", "#DIV/0!"]
+    np.testing.assert_array_equal(table.numbers("level"), [845, 1.534, np.nan, 2.5])
+    assert table.place(1).endswith("line 6")
+
+
+def test_a_workbooks_points_are_decimal_whatever_its_text_has(workbook):
+    table = read_table(workbook(levels=[["dose", "level"], ["0,5", 845], ["1,5", 1.534]]))
+    assert table.matrix(["dose", "level"]).tolist() == [[0.5, 845], [1.5, 1.534]]
+
+
+def test_one_of_several_sheets_must_be_named(workbook):
+    path = workbook(counts=[["id", "a"], ["x", 1]], My_samples=[["id", "b"], ["y", 2]])
+    assert read_table(f"{path}#my samples").names == ["id", "b"]
+    with open_text(f"{path}#counts") as stream:
+        assert stream.read() == "id\ta\nx\t1\n"
+    with pytest.raises(InputError, match=r"name one, as in '.*book\.xlsx#counts'"):
+        read_table(path)
+    with pytest.raises(InputError, match="no sheet 'other'; its sheets are: Sheet, counts, My"):
+        read_table(f"{path}#other")
+
+
+def test_the_content_tells_a_workbook(workbook, saved):
+    packed = gzip.compress(workbook(counts=[["id", "a"], ["x", 1]]).read_bytes())
+    assert is_workbook(saved(packed, "counts.xlsx.gz"))
+    assert len(read_table(saved(packed, "counts.xlsx.gz"))) == 1
+    assert not is_workbook(saved(CLEAN, "text.xls"))
+    assert len(read_table(saved(CLEAN, "text.xls"))) == 4
+
+
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="{}" office:{}value="{}"/>'
+    rows = [cell.format("string", "string-", "level"), cell.format("float", "", 1.5)]
+    sheet = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{sheet}</table:table>')
+    assert read_table(tmp_path / "book.ods").numbers("level").tolist() == [1.5]
+
+
+def test_unusable_workbooks_are_refused(workbook, saved, monkeypatch):
+    with pytest.raises(InputError, match="no visible sheet holds data"):
+        read_table(workbook())
+    with pytest.raises(InputError, match="Cell limit exceeded"):
+        read_table(workbook(sparse=[["a"], *[[]] * 9000, {"XFD": 1}]))
+    path = workbook(counts=[["id", "a"], ["x", 1]])
+    with pytest.raises(InputError, match="nor a readable workbook"):
+        read_table(saved(path.read_bytes()[:-100], "cut.xlsx"))
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more than the limit"):
+        read_table(path)
+
+
+@given(
+    st.lists(st.integers(-(10**7), 10**7), min_size=1, max_size=6),
+    st.sampled_from([",", ".", " ", "'"]),
+    st.sampled_from("\t;"),
+)
+def test_grouped_counts_are_read_rightly_or_refused(tmp_path_factory, counts, mark, separator):
+    counts = [845, *counts]
+    cells = [f"{count:,}".replace(",", mark) for count in counts]
+    path = tmp_path_factory.getbasetemp() / "counts.txt"
+    path.write_text(f"id{separator}x\n" + "".join(f"g{separator}{cell}\n" for cell in cells))
+    table = read_table(path)
+    assert table.holds_numbers("x")
+    try:
+        assert table.matrix(["x"])[:, 0].tolist() == counts
+    except InputError as error:
+        assert mark in ",." and "thousands separator" in str(error)

@@ -25,13 +25,16 @@ _ATTRIBUTES = {
 }
 # The ID and Name of a transcript or an exon are not its gene's.
 _ATTRIBUTES_OF_PARTS = _ATTRIBUTES | {
-    "gene": ("gene_id", "geneID", "gene", "gene_name"),
+    "gene": ("gene_id", "geneID", "locus_tag", "gene", "gene_name"),
     "symbol": ("gene_name", "gene"),
+    "transcript": ("transcript_id",),
 }
+_TRANSCRIPT = ["gene", "chromosome", "transcript"]
+_COLUMNS = ["gene", "symbol", "type", "chromosome", "start", "end", "strand"]
 
 
-def read_annotation(path: FilePath) -> pd.DataFrame:
-    """Return the columns of `GenePositions.genes`, in the file's order."""
+def read_annotation(path: FilePath) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return `GenePositions.genes`, and the chromosome of each accession in NCBI's GFF3."""
     genes, parts, regions = [], [], []
     for features in _blocks(path):
         kinds = features["feature"].combine_chunks().dictionary_encode()
@@ -40,7 +43,7 @@ def read_annotation(path: FilePath) -> pd.DataFrame:
         if pc.any(is_gene).as_py():
             genes.append(features.filter(is_gene))
         elif not genes:
-            parts.append(_spans(_described(path, features, _ATTRIBUTES_OF_PARTS)))
+            parts.append(_spans(_described(path, features, _ATTRIBUTES_OF_PARTS), _TRANSCRIPT))
     if genes:
         parts = [_described(path, pa.concat_tables(genes), _ATTRIBUTES)]
     if not sum(map(len, parts)):
@@ -48,9 +51,8 @@ def read_annotation(path: FilePath) -> pd.DataFrame:
             f"{path}: no genes; a GTF or GFF3 file has nine columns between tabs, and either "
             "lines of the type 'gene' or a gene_id on its other lines"
         )
-    found = _spans(pd.concat(parts))
-    found["chromosome"] = found["chromosome"].replace(_refseq_names(pa.concat_tables(regions)))
-    return found[["gene", "symbol", "type", "chromosome", "start", "end", "strand"]]
+    spans = pd.concat(parts) if genes else _spans(pd.concat(parts), _TRANSCRIPT)
+    return _loci(spans)[_COLUMNS], _chromosomes_of(pa.concat_tables(regions))
 
 
 def _blocks(path: FilePath) -> Iterator[pa.Table]:
@@ -110,7 +112,8 @@ def _attribute(notes: pa.ChunkedArray, keys: tuple[str, ...]) -> pa.ChunkedArray
     values = pa.nulls(len(notes), pa.string())
     for key in keys:
         if values.null_count:
-            pattern = rf'(?:^"?|;)\s*{key}[ =]+"*(?:gene[:-])?(?P<value>[^";]*[^";\s])'
+            prefix = "(?:gene[:-])?" if key == "ID" else ""  # Ensembl's and NCBI's
+            pattern = rf'(?:^"?|;)\s*{key}[ =]+"*{prefix}(?P<value>[^";]*[^";\s])'
             values = pc.coalesce(values, pc.struct_field(pc.extract_regex(notes, pattern), 0))
     values = pc.fill_null(values, "")
     if pc.any(pc.match_substring(values, "%")).as_py():
@@ -118,17 +121,25 @@ def _attribute(notes: pa.ChunkedArray, keys: tuple[str, ...]) -> pa.ChunkedArray
     return values
 
 
-def _spans(features: pd.DataFrame) -> pd.DataFrame:
-    """Merge the lines of each gene. Its copies on X and Y stay apart."""
-    merged = {"start": "min", "end": "max"} | dict.fromkeys(["symbol", "type", "strand"], "first")
-    return features.groupby(["gene", "chromosome"], sort=False, as_index=False).agg(merged)
+def _spans(features: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Merge the lines that agree in ``keys``."""
+    merged = {column: "first" for column in features if column not in keys}
+    groups = features.groupby(keys, sort=False, as_index=False)
+    return groups.agg(merged | {"start": "min", "end": "max"})
 
 
-def _refseq_names(regions: pa.Table) -> dict[str, str]:
-    """Return the chromosome of each accession, such as NC_000001.11, from NCBI's GFF3."""
+def _loci(spans: pd.DataFrame) -> pd.DataFrame:
+    """Merge a gene's spans where they overlap, so that its copies elsewhere stay apart."""
+    spans = spans.reset_index(drop=True).sort_values("start")
+    genes = spans.groupby(["gene", "chromosome"]).ngroup()
+    is_new = spans["start"] > spans["end"].groupby(genes).cummax().groupby(genes).shift()
+    spans["copy"] = is_new.groupby(genes).cumsum()
+    return _spans(spans.sort_index(), ["gene", "chromosome", "copy"])
+
+
+def _chromosomes_of(regions: pa.Table) -> dict[str, str]:
     is_whole = pc.match_substring_regex(regions["notes"], "genome=(chromosome|mitochondrion)")
     whole = regions.filter(is_whole)
     names = _attribute(whole["notes"], ("chromosome", "Name")).to_pylist()
-    return {
-        key: name for key, name in zip(whole["chromosome"].to_pylist(), names, strict=True) if name
-    }
+    pairs = zip(whole["chromosome"].to_pylist(), names, strict=True)
+    return {accession: name for accession, name in pairs if name}

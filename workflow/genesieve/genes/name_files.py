@@ -47,6 +47,7 @@ _ALIAS_SOURCES = r"(?i)synonym|alias|prev|_DE_|description|product|name$|_EC$|pa
 def read_names(path: FilePath) -> tuple[pd.DataFrame, Names]:
     """Return a file's genes, with the columns of `GeneNames.genes`, and their names."""
     table = read_table(path, header=lambda cells: any(map(_HEADING.fullmatch, cells)))
+    table = table.without_row_numbers() if len(table.names) > 2 else table
     if len(table.names) < 2:
         raise InputError(f"{path}: needs two columns, a gene's id and another name for it")
     _refuse_several_species(table)

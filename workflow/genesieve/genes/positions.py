@@ -1,7 +1,7 @@
 """Find the genes at or near places in a genome."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,9 @@ from genesieve.genes.annotation_files import read_annotation
 from genesieve.tables.files import FilePath
 
 _CODING = "protein_coding"
+_HUMAN_ACCESSIONS = {"NC_012920": "MT"} | {
+    f"NC_{number:06}": str(name) for number, name in enumerate([*range(1, 23), "X", "Y"], 1)
+}
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,13 @@ class GenePositions:
     genes
         One row a gene: ``gene`` (its id), ``symbol`` and ``type`` (``""`` if unknown),
         ``chromosome`` as the file spells it, ``start`` and ``end`` (from 1, both included) and
-        ``strand``.
+        ``strand``. A gene with copies in several places has a row for each.
+    chromosomes
+        The chromosome that each accession, such as ``NC_003070.9``, stands for.
     """
 
     genes: pd.DataFrame
+    chromosomes: dict[str, str] = field(default_factory=dict)
 
     def nearest(self, chromosomes: Iterable[object], positions: ArrayLike) -> pd.DataFrame:
         """Return the ``gene``, ``symbol`` and ``distance`` (bases, 0 within) for each position.
@@ -52,12 +58,14 @@ class GenePositions:
 
     @cached_property
     def _rows(self) -> dict[str, NDArray[np.intp]]:
-        return _by_chromosome(self.genes["chromosome"])
+        rows = _by_chromosome(self.genes["chromosome"])
+        named = {_plain(name): _plain(accession) for accession, name in self.chromosomes.items()}
+        return {name: rows[key] for name, key in named.items() if key in rows} | rows
 
 
 def read_gene_positions(path: FilePath) -> GenePositions:
     """Read the genes of a GTF or GFF3 file. Without lines for genes, they span their parts."""
-    return GenePositions(read_annotation(path))
+    return GenePositions(*read_annotation(path))
 
 
 def _nearest(
@@ -93,5 +101,6 @@ def _by_chromosome(labels: Iterable[object]) -> dict[str, NDArray[np.intp]]:
 
 
 def _plain(label: object) -> str:
-    name = str(label).strip().upper().removeprefix("CHR").lstrip("0")
+    name = str(label).strip().upper()
+    name = _HUMAN_ACCESSIONS.get(name.partition(".")[0], name).removeprefix("CHR").lstrip("0")
     return "MT" if name == "M" else name

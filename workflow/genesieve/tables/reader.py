@@ -20,6 +20,7 @@ from genesieve.tables.table import Table
 # R's write.table puts a backslash before a quote within a cell; nothing else can mean this.
 _R_ESCAPED_QUOTE = re.compile(r'\\"[^"\s;,|]')
 _PIECE_CHARACTERS = 2**16
+_BLOCK_BYTES = 2**25
 
 
 class EmptyTableError(InputError):
@@ -117,7 +118,7 @@ def _parse(text: str, start: int, separator: str, width: int) -> list[pa.Chunked
 
     def read(handler: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
         # A row must fit in a block, so the second attempt takes the largest.
-        block = min(content.size + 1, 2**31 - 1) if handler else 2**25
+        block = min(content.size + 1, 2**31 - 1) if handler else _BLOCK_BYTES
         return pyarrow.csv.read_csv(
             content,
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=not handler),
