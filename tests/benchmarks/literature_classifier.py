@@ -13,7 +13,7 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
 from genesieve.literature.best.model import BestClassifier
-from genesieve.literature.best.terms import sentence_bounds
+from genesieve.literature.mentions.sentences import sentence_bounds
 from tests.benchmarks.harness import Measurement, publish
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
 from tests.runs import REFERENCE_DATA

@@ -17,7 +17,7 @@ from genesieve.literature.best.design import Block, Design
 from genesieve.literature.best.features import describe_document
 from genesieve.literature.best.model import MODEL, BestClassifier
 from genesieve.literature.best.stacking import inner_folds
-from genesieve.literature.best.terms import MAX_SENTENCE, fold, sentence_bounds
+from genesieve.literature.mentions.sentences import MAX_SENTENCE, fold, sentence_bounds
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
 
 FINDINGS = {"gain": "activated signalling and growth", "loss": "abolished binding and repair"}

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesieve.literature.best.paper import Paper, residue_of
-from genesieve.literature.best.terms import STEM_LENGTH, fold, hash_terms, word_pairs
+from genesieve.literature.best.terms import STEM_LENGTH, hash_terms, word_pairs
 from genesieve.literature.mentions.names import normalise_variant
+from genesieve.literature.mentions.sentences import fold
 
 MAX_DOCUMENT_TERMS = 1500
 MAX_CONTEXT_TERMS = 400

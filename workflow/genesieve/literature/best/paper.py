@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
-from genesieve.literature.best.terms import fold, sentence_bounds, stems
+from genesieve.literature.best.terms import stems
 from genesieve.literature.mentions.finder import capitalise_ascii, find_variants
 from genesieve.literature.mentions.names import normalise_variant
+from genesieve.literature.mentions.sentences import fold, sentence_bounds
 
 MAX_SENTENCES_PER_VARIANT = 40
 OPENING_LENGTH = 2500

@@ -5,9 +5,10 @@ from collections import Counter
 from math import nan
 
 from genesieve.literature.best.paper import residue_of
-from genesieve.literature.best.terms import fold, stems
+from genesieve.literature.best.terms import stems
 from genesieve.literature.mentions.names import parse_variant
 from genesieve.literature.mentions.residues import LETTERS
+from genesieve.literature.mentions.sentences import fold
 
 # In the order of LETTERS. Hydropathy: Kyte and Doolittle 1982. Volume (Å³): Zamyatnin 1972.
 _HYDROPATHY = (

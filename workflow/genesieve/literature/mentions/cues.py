@@ -37,10 +37,13 @@ _DNA = (dna.SUBSTITUTION, protein.RANGE_INDEL, dna.INDEL, dna.REPEAT)
 _AFTER_A_LETTER = (
     Cue(  # V600E
         rf"""(?<={LETTER}.) {_DIGITS}
-        (?= (?: [A-Z*\u2217=] | (?i:stop|ter) ) {END} | {_ARROW} )""",
+        (?= (?: [A-Z*\u2217=] | (?i:stop|ter) ) (?: {END} | {protein.RUN_ON} ) | {_ARROW} )""",
         (protein.ONE_LETTER, protein.FRAMESHIFT, dna.INFIX_SUBSTITUTION, dna.SUBSTITUTION),
     ),
-    Cue(rf"(?<={_ending(CODES)}.)", (protein.THREE_LETTER, *_EDITS, *_SPELT)),  # Val600
+    Cue(  # Val600, valine600
+        rf"(?<={_ending((*CODES, *NAMES))}.)",
+        (protein.THREE_LETTER, *_EDITS, *_SPELT, protein.START_LOSS, protein.STOP_LOSS),
+    ),
     Cue(  # delF508, E746_A750del, P686fs
         rf"""(?<={LETTER}.) (?: (?<= (?i: el | ta | [la]\  | l\( ) .. ) | (?<= [\u0394\u2206] .. )
         | {_DIGITS}
@@ -59,7 +62,7 @@ _AFTER_A_LETTER = (
 _AT_ANY_NUMBER = (
     Cue(  # 677C>T, 35delG, IVS3+1G>A, 1978(TATC)
         rf"""{_DIGITS} (?= [-+_/?*,:(0-9 \u2013\u2212]{{0,24}}+
-        (?: (?: [Dd]el | [Ii]ns | [Dd]up ) (?: ins )? [acgt]{{0,60}}+ (?![a-z])
+        (?: (?: [Dd]el | [Ii]n[sv] | [Dd]up ) (?: ins )? [acgt]{{0,60}}+ (?![a-z])
           | [ACGTUacgtu]{{1,60}}+
             (?: {GAP} (?: [{ARROW_HEADS}/=\[] | {DASH} | to ) | \)[(\[] ) ) )""",
         (prose.CODON_FIRST, *_DNA, protein.POSITION_FIRST, dna.INFIX_SUBSTITUTION),
@@ -86,6 +89,10 @@ _AT_ANY_NUMBER = (
     ),
     Cue(  # T-189C, G(-455)A
         rf"(?<=[-+(\u2013\u2212].) {_DIGITS} (?= \)? {GAP} [ACGT] )", (dna.INFIX_SUBSTITUTION,)
+    ),
+    Cue(  # M1?, X307_splice, *394Wext*9
+        rf"(?<=[A-Zr*].) {_DIGITS} (?= \? | _splice | [A-Z][a-z]{{0,2}}ext )",
+        (protein.START_LOSS, protein.SPLICE, protein.STOP_LOSS),
     ),
     Cue(r"(?<= rs[ \#] . )", (dna.RS_NUMBER,)),
     Cue(r"(?<= [\u0394\u2206] . )", (dna.SIZED_DELETION,)),

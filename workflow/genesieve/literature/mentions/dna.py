@@ -35,12 +35,14 @@ LOCUS = rf"""(?: {START} (?P<level>[cgmnr]) (?: \.{GAP} )? | {START} (?:nt)?
     (?P<locus> {INTRON} | {POINT} (?: [_/] {POINT} ){{0,1}} )"""
 LENGTH = rf"(?: {NUMBER} (?: (?:{DASH}|{GAP}) (?: bp | kb | nt ) )? )"
 STRETCH = rf"""(?: {GAP} [ACGT]{{1,60}}+ {END} | {BASES} | \( [ACGT]{{1,60}}+ \)
-    | {SPACE}{NUMBER}{GAP}bp | {LENGTH} )"""
+    | {POINT} _ {POINT} (?:inv)? | {SPACE}{NUMBER}{GAP}bp | {LENGTH} )"""
 PLACE = rf"""(?: (?: cDNA{SPACE} )? (?: nucleotide | position | base | nt )
     (?: {SPACE} (?: position | pair | number ) )? )"""
 
 _DASHES = re.compile(DASH)
 _RANGE = re.compile(r"([0-9]+)-([0-9]+)")
+_OPEN_ALLELE = re.compile(r"\b([cgmnr])\.[(\[](?:[^\s]*[;\[(] ?)?\Z")
+_LONGEST_ALLELE = 200
 _GENOMIC = re.compile(r"[0-9]{7}")
 
 
@@ -51,8 +53,18 @@ def _locus(match: re.Match[str], *, stretch: bool = False) -> str:
         return "IVS" + locus.removeprefix("IVS").removeprefix("intron").replace(",", "").lstrip("-")
     if stretch and (ends := _RANGE.fullmatch(locus)) and int(ends[2]) > int(ends[1]):
         locus = locus.replace("-", "_")
-    level = match.groupdict().get("level") or ("g" if _GENOMIC.match(locus) else "c")
+    level = match.groupdict().get("level") or _allele_level(match)
+    level = level or ("g" if _GENOMIC.match(locus) else "c")
     return f"{level}.{locus.removeprefix('+')}"
+
+
+def _allele_level(match: re.Match[str]) -> str | None:
+    """A prefix holds for all that is in its brackets: ``m.[3243A>G;8993T>G]``."""
+    start = match.start("mention")
+    if match.string[start - 1 : start] not in "[(; ":
+        return None
+    allele = _OPEN_ALLELE.search(match.string, max(start - _LONGEST_ALLELE, 0), start)
+    return allele[1] if allele else None
 
 
 def _read_substitution(match: re.Match[str]) -> list[Variant]:
@@ -68,6 +80,9 @@ def _read_indel(match: re.Match[str]) -> list[Variant]:
     if match["inserted"] is not None:
         edit, kind = ("delins", "indel") if match["replaced"] else ("ins", "insertion")
         edit += match["inserted"].upper().strip().removesuffix("BP").strip("()- ")
+        edit = edit.replace("INV", "inv")
+    elif match["inverted"]:
+        edit, kind = "inv", "inversion"
     else:
         edit, kind = ("dup", "duplication") if match["duplicated"] else ("del", "deletion")
     return [Variant(_locus(match, stretch=True) + edit, f"dna_{kind}")]
@@ -113,7 +128,8 @@ INDEL = Form(
     rf"""(?<! (?i: exon | xons | some ) {SPACE} ) (?<! [0-9]{{2}} {DASH} )
     {LOCUS} :? {GAP} (?![Dd]elta)
     (?: (?P<replaced> [Dd]el {STRETCH}? {GAP} )? [Ii]ns (?: /del )? (?P<inserted> {STRETCH}? )
-      | (?: [Dd]el | (?P<duplicated>[Dd]up) ) {STRETCH}? ) {END}""",
+      | (?: [Dd]el | (?P<duplicated>[Dd]up) | (?(level) (?P<inverted>inv) | (?!) ) ) {STRETCH}? )
+    {END}""",
     _read_indel,
     lead=12,
 )

@@ -8,12 +8,12 @@ from genesieve.literature.mentions import protein
 from genesieve.literature.mentions.cues import CUE, FORMS_BY_CUE
 from genesieve.literature.mentions.grammar import Form, Mention
 from genesieve.literature.mentions.lookalikes import is_lookalike
+from genesieve.literature.mentions.repairs import repair
 from genesieve.literature.mentions.wildcards import with_wildcards
 
 RESTATED_WITHIN = 60
 """Characters."""
 
-_TYPESET_SPACES = "\u00a0\u2002\u2005\u2009\u200a\u202f"  # no-break and thin ones, as in journals
 _START = attrgetter("start")
 
 
@@ -33,8 +33,8 @@ def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Men
     >>> [mention.name for mention in find_variants("p.Val600Glu (c.1799T>A) in T47D cells")]
     ['V600E', 'c.1799T>A']
     """
-    for space in _TYPESET_SPACES:
-        text = text.replace(space, " ")
+    repaired = repair(text)
+    text = repaired.text
     mentions = _scan(text, known)
     if known and text.islower():
         found = {(mention.end, mention.name) for mention in mentions}
@@ -44,7 +44,10 @@ def find_variants(text: str, *, known: Container[str] = frozenset()) -> list[Men
             if mention.name in known and (mention.end, mention.name) not in found
         ]
         mentions.sort(key=_START)
-    return mentions
+    if len(repaired.ends) == 1:
+        return mentions
+    original = repaired.original
+    return [Mention(original(start), original(end), *variant) for start, end, *variant in mentions]
 
 
 def capitalise_ascii(text: str) -> str:

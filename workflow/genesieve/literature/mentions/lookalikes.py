@@ -1,4 +1,4 @@
-"""Tell a bare one-letter substitution from the cell lines, genes and figures that look like one."""
+"""Tell a bare one-letter substitution from the cell lines, genes, figures and codes like it."""
 
 import re
 
@@ -10,6 +10,8 @@ NOT_VARIANTS = frozenset(
         # Genes and proteins
         *("F11R", "F13A", "S100A", "S100G", "S100P"),
         *("A2A", "C3H", "E1A", "E2A", "E2F", "H2A", "H3K", "N2A", "P2X", "P2Y", "S1P", "S6K"),
+        # Primers
+        *("M13F", "M13R"),
         # Diseases
         *("T1D", "T2D"),
     }
@@ -20,6 +22,24 @@ _FIGURE_BEFORE = re.compile(
     (?: S? [0-9]{1,2} [A-Z]? (?: [-,;\u2013] | ,?\sand ) \s? )* \Z""",
     re.VERBOSE,
 )
+# PLOS writes "S10A Fig" and "S2A-S2C Figs"; "S10A Fig. 2" is a variant and then a caption.
+_FIGURE_AFTER = re.compile(
+    r"""(?: (?: [-,\u2013] | ,?\sand ) \s? S? [0-9]{0,2} [A-Z]? \b ){0,8}
+    \s (?: Fig | Table | Movie | Video | File | Data ) s? \b (?! \.? \s? S? [0-9] )""",
+    re.VERBOSE,
+)
+# The codes of products and grants, alone or in a list of such codes.
+_CODE_BEFORE = re.compile(
+    r"""(?: (?i: \b (?: cat | catalog | catalogue | lot | accession )
+                 \b | \b (?: grant | award | contract ) s? \b )
+          | \b (?: Sigma | Aldrich | Promega | Invitrogen | Millipore | Abcam | Takara | TaKaRa
+                 | Biolabs | BioLabs | NEB | Dako | DAKO | Fisher | ATCC ) \b | \s\# )
+    (?: [\s.,;:(\#] | (?i: nos? | numbers? | and ) \b
+      | [-/A-Z]{0,8}+ [0-9] [-/A-Z0-9]{3,16}+ [,;\s] )*+ \Z""",
+    re.VERBOSE,
+)
+_CODE_LEAD = 48
+_PRIMER_BEFORE = re.compile(r"primers? (?:\w+[FR](?:,| and|/) ?)?\Z")
 # What follows tells nothing: "V600E cells" and "a V600E cell line" carry the variant.
 _CELL_LINE_BEFORE = re.compile(r"(?:NCI-|(?<!this )(?<!that )(?<!each )cell line )\Z")
 _CELL_LINE_LEAD = 10
@@ -27,9 +47,12 @@ _SPEAKS_OF_VARIANTS = re.compile(r"muta(?:tion|nt)|variant|substitution|polymorp
 _NEARBY = 30
 # A symbol that a superscript was flattened on to. Short positions are mostly part of the symbol
 # (RAD51C, CDC25A), except after a symbol's own number (SOD1G93A), RAS and RHOA.
-_GENE_BEFORE = re.compile(r"(?:[A-Za-z][A-Za-z0-9]{2,3}|[a-z]|\bP)(?<!TME|CCD|KIA|LIN|MPD)\Z")
+_ANY_SYMBOL_END = r"[a-z\u03b1-\u03c9]|\bP|[0-9]{2}[A-Z]"  # the last is that of another variant
+_GENE_BEFORE = re.compile(
+    rf"(?:[A-Za-z][A-Za-z0-9]{{2,3}}|{_ANY_SYMBOL_END})(?<!TME|CCD|KIA|LIN|MPD)\Z"
+)
 _GENE_BEFORE_SHORT_POSITION = re.compile(
-    r"(?:RAS|RHOA|[A-Za-z]{2}[0-9]|[Pp]53|[a-z]|\bP)(?<!PPP[0-9]|TBC1|PLA2)\Z"
+    rf"(?:RAS|RHOA|[A-Za-z]{{2}}[0-9]|[Pp]53|{_ANY_SYMBOL_END})(?<!PPP[0-9]|TBC1|PLA2)\Z"
 )
 _HISTONE_BEFORE = re.compile(r"H(?:3(?:\.[123])?|4)\Z")
 _SYMBOL_END = 4
@@ -55,7 +78,14 @@ def is_lookalike(match: re.Match[str], *, expected: bool) -> bool:
     if not expected and _CELL_LINE_BEFORE.search(text, max(start - _CELL_LINE_LEAD, 0), start):
         return True
     could_be_panel = written[0] in "SE" and digits <= 2
-    if could_be_panel and _FIGURE_BEFORE.search(text, max(start - 32, 0), start):
+    if could_be_panel and (
+        _FIGURE_BEFORE.search(text, max(start - 32, 0), start) or _FIGURE_AFTER.match(text, end)
+    ):
+        return True
+    lead = text[max(start - _CODE_LEAD, 0) : start]
+    if not expected and (
+        _CODE_BEFORE.search(lead) or (written[-1] in "FR" and _PRIMER_BEFORE.search(lead))
+    ):
         return True
     if digits > 1 or expected:
         return False

@@ -2,9 +2,12 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from genesieve.literature.mentions import dna, prose, protein
+from genesieve.literature.mentions.annotators import read_annotation
 from genesieve.literature.mentions.grammar import Variant
+from genesieve.literature.mentions.repairs import repair
 
 _NOTATIONS = (
     protein.ONE_LETTER,
@@ -19,9 +22,12 @@ _NOTATIONS = (
     dna.INDEL,
     dna.RS_NUMBER,
     protein.POSITION_FIRST,
+    protein.STOP_LOSS,
+    protein.SPLICE,
 )
 _LOWER_CASE_PARTS = re.compile(r"^[CGMNP]\.|DELINS|(?<=[0-9])(?:DEL|INS|DUP)")
 _NOT_ONE_VARIANT = re.compile(r"\b(?:non?|not|without|except)\b", re.IGNORECASE)
+_PREDICTED = re.compile(r"p\.\((\S+)\)")
 _SEPARATORS = re.compile(r"(?:[\s():;,]|(?i:exon)\s*[0-9]+)+")
 
 
@@ -40,6 +46,7 @@ def parse_variant(variation: str) -> Variant | None:
     """Like `normalise_variant`, with the variant's kind."""
     if _NOT_ONE_VARIANT.search(variation):
         return None
+    variation = _PREDICTED.sub(r"p.\1", repair(unquote(variation)).text)
     # Where a cell gives both, as in "c.1799T>A (p.Val600Glu)", papers mostly name the protein.
     parts = [variation.strip(), *_SEPARATORS.split(variation)]
     found = [each for part in parts for each in _read_whole(part) or _read_whole(_recased(part))]
@@ -58,4 +65,4 @@ def _read_whole(written: str) -> list[Variant]:
         match = form.pattern.fullmatch(written)
         if match and match.start("mention") == 0:
             return form.read(match)
-    return []
+    return read_annotation(written)

@@ -56,7 +56,7 @@ BY = rf"""(?: by | with | for | (?:in)?to ) {SPACE} (?: (?: either | an? | the )
         (?: ,?{SPACE} | {SPACE}{WORD}{{0,4}}?\( ) )?"""
 OTHER_WORD = rf"(?: (?! {ONE_SITE} | {SPELT}{END} ) {WORD} )"
 NEW_AT_PLACE = rf"""(?P<new> {SPELT} | {NONSENSE} ) {GLOSS} \)? {SPACE} {OTHER_WORD}{{0,5}}?
-    {AT_PLACE} (?P<position>{POSITION})"""
+    {AT_PLACE} (?P<position>{POSITION}) (?! (?<!\d\d) {SPACE} [0-9]{{3}} {END} )"""
 # Two of A, C, G and T are more likely bases.
 NOT_BASES = rf"(?! [ACGT] [0-9]{{0,5}}+ {TO} [ACGT] {END} )"
 

@@ -20,14 +20,16 @@ from genesieve.literature.mentions.grammar import (
 )
 from genesieve.literature.mentions.residues import CODE, LETTER, NONSENSE, STOP, one_letter, peptide
 
-POSITION = r"[1-9][0-9]{0,4}+"
+POSITION = r"(?: [1-9][0-9]{0,4}+ (?![0-9]) )"
 PREFIX = rf"(?: {START} p (?: \.{GAP} )? )"
 RESIDUE = rf"(?: {CODE} | {LETTER} )"
-PEPTIDE = rf"(?: (?: {CODE} ){{1,40}}+ {END} | [A-Z*]{{1,60}}+ | [0-9]{{1,3}}+ )"
+PEPTIDE = rf"(?: (?: {CODE} | Ter ){{1,40}}+ {END} | [A-Z*]{{1,60}}+ | [0-9]{{1,3}}+ )"
 SITE = rf"""(?P<old>{RESIDUE}) (?P<position>{POSITION})
     (?: (?: _ | {DASH} | (?={RESIDUE}[0-9]) ) (?P<last>{RESIDUE})? (?P<end>{POSITION}) )?"""
 # "Arg97Pro fs*23" only starts like a substitution.
 NO_FRAMESHIFT = rf"(?! (?:{SPACE}|{DASH}) fs (?: Ter | (?![a-wyz]) ) )"
+# The second half of a double mutant, L858RT790M
+RUN_ON = rf"(?<= [0-9]{{2}} [A-Z] ) {LETTER} [1-9][0-9]{{1,3}}+ {LETTER} {END}"
 
 
 def substitution(old: str, position: str, new: str) -> Variant:
@@ -56,6 +58,18 @@ def _read_frameshift(match: re.Match[str]) -> list[Variant]:
     return [Variant(f"{one_letter(match['old'])}{match['position']}fs", "protein_frameshift")]
 
 
+def _read_start_loss(_: re.Match[str]) -> list[Variant]:
+    return [Variant("M1?", "protein_start_loss")]
+
+
+def _read_stop_loss(match: re.Match[str]) -> list[Variant]:
+    return [Variant(f"*{match['position']}{one_letter(match['new'])}ext", "protein_stop_loss")]
+
+
+def _read_splice(match: re.Match[str]) -> list[Variant]:
+    return [Variant(f"X{match['position']}_splice", "protein_splice")]
+
+
 def _read_deletion(match: re.Match[str]) -> list[Variant]:
     return [Variant(f"{_site(match)}del", "protein_deletion")]
 
@@ -76,7 +90,7 @@ ONE_LETTER = Form(
     rf"""(?: {PREFIX} (?P<bracket> (?<=p\.) \( )? | (?<!\b[cgm]\.) )
     (?P<old>{LETTER}) (?P<position>{POSITION}) (?: {GAP}{ARROW}{GAP} )?
     (?P<new> (?: {NONSENSE} | {LETTER} | = (?![0-9>]) ) (?: /(?:{LETTER}|X) {END} ){{0,19}} )
-    (?(bracket)\)) {END} {NO_FRAMESHIFT}""",
+    (?(bracket)\)) (?: {END} | (?={RUN_ON}) ) {NO_FRAMESHIFT}""",
     _read_letters,
     lead=4,
 )
@@ -135,6 +149,22 @@ LEADING_DELETION = Form(
     (?(bracket)\))""",
     _read_deletion,
     lead=11,
+)
+
+# p.Met1?
+START_LOSS = Form(rf"{PREFIX} \(? M (?:et)? 1 \?", _read_start_loss, lead=7)
+
+# p.Ter394TrpextTer9, p.*394Wext*9
+STOP_LOSS = Form(
+    rf"""(?: {PREFIX} | {START} ) {NONSENSE} (?P<position>{POSITION}) (?P<new>{RESIDUE})
+    ext (?: {NONSENSE} (?: [0-9]{{1,4}}+ | \? )? )?""",
+    _read_stop_loss,
+    lead=6,
+)
+
+# X307_splice, as in a MAF
+SPLICE = Form(
+    rf"(?: {PREFIX} | {START} ) [A-Z] (?P<position>{POSITION}) _splice", _read_splice, lead=4
 )
 
 # Val-->Ala
