@@ -130,7 +130,7 @@ NAME_FILES = {
         '"","id","symbol"\n"1","g1","Ab1"\n"2","g1","Old1"\n"3","g2","Cd2"\n'
         '"4","g1","ENSG00000000001"\n'
     ),
-    "symbols first": "symbol,id\nAb1,Old1\nAb1,ENSG00000000001\nCd2,g2\n",
+    "symbols first": "symbol,alias\nAb1,Old1\nAb1,ENSG00000000001\nCd2,g2\n",
 }
 
 
@@ -184,6 +184,7 @@ GTF = tabbed(
 ANNOTATIONS = {
     "GTF": GTF,
     "gzip, CRLF and a mark": gzip.compress(GTF.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
+    "a tenth column, and R's numbers": GTF.replace(";\n", ";\t\n").replace("100", "1e+02"),
     "no lines for genes": "".join(line for line in GTF.splitlines(True) if "\tgene\t" not in line),
     "Ensembl's GFF3": tabbed(
         "1 | x | chromosome | 1 | 999 | . | . | . | ID=chromosome:1",
@@ -236,7 +237,8 @@ def test_a_gene_does_not_cover_what_lies_between_its_copies(saved):
         ("##gff-version 3\n", "no genes"),
         ("chr1\t100\t200\tA\n", "nine columns"),
         (GTF[:-70], "nine columns"),
-        (GTF.replace("100", "1e2"), "'1e2', is no position"),
+        (GTF.replace("100", "1,000"), "'1,000' is no position"),
+        (GTF.replace('gene_id "g2"; gene_name', "note"), "neither a gene_id nor an ID"),
     ],
 )
 def test_unusable_annotations(saved, content, message):

@@ -14,7 +14,10 @@ from genesieve.tables.files import FilePath, open_text
 
 _FIELDS = ["chromosome", "source", "feature", "start", "end", "score", "strand", "phase", "notes"]
 _USED = ["chromosome", "feature", "start", "end", "strand", "notes"]
-_GENE = r"(?i)^(\w+_|pseudo)?gene$"  # Ensembl's GFF3 has ncRNA_gene
+_GENE = r"(?i)^\W*(\w+_|pseudo)?gene\W*$"  # Ensembl's GFF3 has ncRNA_gene
+_POSITION = r"^(\d{1,12}(\.0)?|\d(\.\d+)?[eE]\+?0?\d)$"  # R writes 1e+05
+_REMARK = re.compile(r'\s*$|"?#|track |browser ')
+_TENTH_COLUMN = re.compile(r"(?m)^((?:[^\t\n]*\t){8}[^\t\n]*)\t.*")  # GTF's, for comments
 _BLOCK_CHARACTERS = 2**22
 _LONGEST_LINE = 2**24
 # Each column's attributes, best first.
@@ -43,9 +46,13 @@ def read_annotation(path: FilePath) -> tuple[pd.DataFrame, dict[str, str]]:
         if pc.any(is_gene).as_py():
             genes.append(features.filter(is_gene))
         elif not genes:
-            parts.append(_spans(_described(path, features, _ATTRIBUTES_OF_PARTS), _TRANSCRIPT))
+            described = _described(path, features, _ATTRIBUTES_OF_PARTS)
+            parts.append(_spans(described[described["gene"] != ""], _TRANSCRIPT))
     if genes:
         parts = [_described(path, pa.concat_tables(genes), _ATTRIBUTES)]
+        if len(nameless := parts[0][parts[0]["gene"] == ""]):
+            place = "{chromosome}:{start}".format(**nameless.iloc[0])
+            raise InputError(f"{path}: the gene at {place} has neither a gene_id nor an ID")
     if not sum(map(len, parts)):
         raise InputError(
             f"{path}: no genes; a GTF or GFF3 file has nine columns between tabs, and either "
@@ -67,23 +74,24 @@ def _blocks(path: FilePath) -> Iterator[pa.Table]:
 
 
 def _parse(path: FilePath, text: str) -> pa.Table:
-    broken = []
+    broken: list[str] = []
 
     def skip(row: pyarrow.csv.InvalidRow) -> str:
-        is_remark = re.match(r'\s*$|"?#|track |browser ', row.text)
-        broken.extend([] if is_remark else [row.text])
+        if not _REMARK.match(row.text):
+            broken.append(row.text)
         return "skip"
 
+    content = pa.scalar(text).as_buffer()  # in Arrow's memory, which its threads may free at exit
     features = pyarrow.csv.read_csv(
-        pa.py_buffer(text.encode()),
-        pyarrow.csv.ReadOptions(
-            column_names=_FIELDS, use_threads=False, block_size=4 * len(text) + 1
-        ),
+        content,
+        pyarrow.csv.ReadOptions(column_names=_FIELDS, use_threads=False, block_size=len(content)),
         pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False, invalid_row_handler=skip),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(_USED, pa.string()), include_columns=_USED
         ),
     )
+    if broken and _TENTH_COLUMN.match(broken[0]):
+        return _parse(path, _TENTH_COLUMN.sub(r"\1", text))
     if broken:
         raise InputError(
             f"{path}: a line of a GTF or GFF3 file has nine columns between tabs, unlike "
@@ -99,12 +107,12 @@ def _described(
     columns = {name: _attribute(features["notes"], keys) for name, keys in attributes.items()}
     for name in ("chromosome", "start", "end", "strand"):
         columns[name] = pc.utf8_trim(features[name], ' "')
-    table = pa.table(columns).filter(pc.not_equal(columns["gene"], ""))
     for name in ("start", "end"):
-        wrong = table[name].filter(pc.invert(pc.match_substring_regex(table[name], r"^\d{1,15}$")))
+        wrong = columns[name].filter(pc.invert(pc.match_substring_regex(columns[name], _POSITION)))
         if len(wrong):
-            raise InputError(f"{path}: a gene's {name}, {wrong[0].as_py()[:40]!r}, is no position")
-    return table.to_pandas().astype({"start": "int64", "end": "int64"})
+            raise InputError(f"{path}: the {name} {wrong[0].as_py()[:40]!r} is no position")
+        columns[name] = columns[name].cast(pa.float64()).cast(pa.int64(), safe=False)
+    return pa.table(columns).to_pandas()
 
 
 def _attribute(notes: pa.ChunkedArray, keys: tuple[str, ...]) -> pa.ChunkedArray:

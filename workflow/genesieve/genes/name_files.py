@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,8 @@ from genesieve.tables.files import FilePath
 KINDS = ("id", "symbol", "accession", "alias")  # by falling right to a name
 
 # Columns `name`, `gene` (a row number) and `kind` (a position in KINDS), ordered by kind.
-Names = pa.Table
+Names: TypeAlias = pa.Table
 
-_ID = ("hgnc id", "geneid", "string protein id")
 _SYMBOL = (
     *("symbol", "approved symbol", "gene symbol", "hgnc symbol", "mgi symbol", "marker symbol"),
     *("preferred name", "gene name", "external gene name"),
@@ -30,7 +30,14 @@ _ACCESSIONS = (
     *("entrez id", "ncbi gene id", "ensembl gene id", "uniprot ids", "refseq accession"),
     *("refseq ids", "locustag", "dbxrefs", "symbol from nomenclature authority"),
 )
-_ALIASES = ("synonyms", "alias symbol", "alias symbols", "prev symbol", "previous symbols")
+_ALIASES = (
+    "synonyms",
+    "aliases",
+    "alias symbol",
+    "alias symbols",
+    "prev symbol",
+    "previous symbols",
+)
 _HEADING = re.compile(
     r"(?i)#.*|(.*[\W_])?(ids?|symbols?|names?|alias(es)?|synonyms?|genes?|proteins?|accession)"
     r"|ensembl|entrez(id)?|uniprot|geneid|from|to"
@@ -51,16 +58,18 @@ def read_names(path: FilePath) -> tuple[pd.DataFrame, Names]:
     if len(table.names) < 2:
         raise InputError(f"{path}: needs two columns, a gene's id and another name for it")
     _refuse_several_species(table)
-    is_database = table.find(*_ID[:2]) is not None and table.find(*_SYMBOL) is not None
-    key = table.position(*_ID) if is_database else 0
+    key = _id_column(table)
     coded = _filled(table.cells(key)).combine_chunks().dictionary_encode()
+    if not len(coded.dictionary):
+        raise InputError(f"{path}: the column of ids, {table.names[key]!r}, is empty")
     rows = np.asarray(coded.indices.fill_null(-1))
     if table.find("alias") == 1 and table.find("source") == 2:
         columns = _by_source(table)
     else:
-        columns = _by_heading(table, key, is_database)
+        columns = _by_heading(table, key)
 
     def first(cells: Sequence[pa.ChunkedArray]) -> pd.Series:
+        """Return each gene's first value, from the first column that has one."""
         values = pd.Series("", range(len(coded.dictionary)))
         for column in reversed(cells):
             given = np.flatnonzero(pc.is_valid(column).to_numpy() & (rows >= 0))
@@ -102,15 +111,28 @@ def listed_names(columns: Sequence[tuple[str, pa.ChunkedArray]], genes: NDArray[
     return pa.concat_tables(parts)
 
 
-def _by_heading(table: Table, key: int, is_database: bool) -> list[tuple[str, pa.ChunkedArray]]:
-    symbol = table.find(*_SYMBOL)
-    aliases = {table.find(heading) for heading in _ALIASES} - {None}
-    if is_database:
-        others = {table.find(heading) for heading in _ACCESSIONS} - {None}
+def _is_from_ncbi(table: Table) -> bool:
+    return table.find("tax id") is not None and table.find("geneid") is not None
+
+
+def _id_column(table: Table) -> int:
+    if _is_from_ncbi(table):
+        return table.position("geneid")
+    return int(table.find(*_SYMBOL) == 0 and table.names[1].lower().endswith("id"))
+
+
+def _by_heading(table: Table, key: int) -> list[tuple[str, pa.ChunkedArray]]:
+    """Return the kind and the cells of each column that names genes, the symbols first."""
+
+    def named(*headings: str) -> set[int]:
+        return {column for column in map(table.find, headings) if column is not None}
+
+    symbol = 1 if table.find(*_SYMBOL) is None else table.position(*_SYMBOL)
+    aliases = named(*_ALIASES)
+    if _is_from_ncbi(table) or table.find("hgnc id") == 0:
+        others = named(*_ACCESSIONS)
     else:
-        described = {table.find(*_FULL_NAME), table.find(*_TYPE), table.find("protein size")}
-        others = set(range(len(table.names))) - (described - {1})
-        symbol = 1 if symbol is None else symbol
+        others = set(range(len(table.names))) - named(*_FULL_NAME, *_TYPE, "protein size")
     columns = [("symbol", _filled(table.cells(symbol)))]
     for column in sorted((aliases | others) - {key, symbol}):
         cells = pc.replace_substring_regex(_filled(table.cells(column)), r"\s*[,;|]\s*", "|")
@@ -121,6 +143,7 @@ def _by_heading(table: Table, key: int, is_database: bool) -> list[tuple[str, pa
 
 
 def _by_source(table: Table) -> list[tuple[str, pa.ChunkedArray]]:
+    """Split the one column of STRING's aliases into kinds, by each name's source."""
     names = _filled(table.cells("alias"))
     sources = table.cells("source").combine_chunks().dictionary_encode()
 

@@ -48,7 +48,9 @@ class GeneNames:
     @cached_property
     def names(self) -> pd.DataFrame:
         """Every ``name``, also if ambiguous, with its ``gene`` (a row of `genes`) and ``kind``."""
-        names = self._names.to_pandas().drop_duplicates(["name", "gene"], ignore_index=True)
+        codes = np.asarray(self._names["name"].combine_chunks().dictionary_encode().indices)
+        pairs = pd.Index(codes.astype(np.int64) * len(self.genes) + self._names["gene"].to_numpy())
+        names = self._names.filter(~pairs.duplicated()).to_pandas(deduplicate_objects=False)
         return names.assign(kind=pd.Categorical.from_codes(names["kind"], KINDS))
 
     def find(self, names: Iterable[str], *, aliases: bool = True) -> NDArray[np.intp]:
@@ -119,7 +121,7 @@ def human_genes() -> GeneNames:
     """Return the human genes that ship with the package. Their ids are NCBI's (Entrez)."""
     packed = resources.files("genesieve.genes").joinpath("data/human.tsv.gz").read_bytes()
     table = pyarrow.csv.read_csv(
-        pa.input_stream(pa.py_buffer(packed), compression="gzip"),
+        pa.input_stream(pa.py_buffer(packed), compression="gzip").read_buffer(),
         pyarrow.csv.ReadOptions(use_threads=False),
         pyarrow.csv.ParseOptions(delimiter="\t"),
         pyarrow.csv.ConvertOptions(column_types={"id": pa.string()}),
@@ -129,7 +131,9 @@ def human_genes() -> GeneNames:
         [(kind, table[column]) for kind in KINDS for column in columns[kind]],
         np.arange(len(table)),
     )
-    genes = table.select(["id", "symbol", "name", "type", "papers"]).to_pandas()
+    genes = table.select(["id", "symbol", "name", "type", "papers"]).to_pandas(
+        deduplicate_objects=False
+    )
     return GeneNames(genes, names, _RODENT_SYMBOL)
 
 

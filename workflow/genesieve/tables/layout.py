@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import dropwhile, zip_longest
+from itertools import dropwhile
 
 from genesieve.tables.numbers import MISSING, is_number
 
@@ -138,11 +138,13 @@ def head(text: str, separator: str, is_header: HeaderTest) -> tuple[list[Record]
     return rows, width
 
 
-def numeric_columns(rows: list[Record]) -> list[int]:
-    """Return the positions of the columns that hold numbers, and otherwise only missing values."""
-    columns = zip_longest(*(row.cells for row in rows), fillvalue="")
-    values = ([cell for cell in column if cell.lower() not in MISSING] for column in columns)
-    return [index for index, cells in enumerate(values) if cells and all(map(is_number, cells))]
+def numeric_columns(rows: list[Record]) -> Iterator[int]:
+    """Yield the columns that hold numbers, and otherwise only missing values, from the last."""
+    for index in reversed(range(max((len(row.cells) for row in rows), default=0))):
+        cells = [row.cells[index] for row in rows if index < len(row.cells)]
+        values = [cell for cell in cells if cell.lower() not in MISSING]
+        if values and all(map(is_number, values)):
+            yield index
 
 
 def _is_enough(rows: int, characters: int) -> bool:

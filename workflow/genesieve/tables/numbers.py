@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -74,7 +75,7 @@ def parse_numbers(
     grouped = _matches(cells, rf"^[-+]?{_SPACED}$")
     cells = pc.if_else(grouped, pc.replace_substring_regex(cells, _GROUP_SPACE, ""), cells)
     is_doubtful = not table_marks and _mixes_points_and_counts(cells)
-    if is_doubtful or _expects_comma(table_marks, semicolons) or contains(cells, ","):
+    if is_doubtful or _expects_comma(table_marks, semicolons) or _contains(cells, ","):
         # A list of ids such as "780,5982" elsewhere must not turn a column of 7.123 into 7123.
         unsure = table_marks == {","} and pc.all(_matches(cells, _grouped("."))).as_py()
         borrowed = set() if unsure and not semicolons else table_marks
@@ -88,7 +89,7 @@ def parse_clean_numbers(
 ) -> pa.ChunkedArray | None:
     """`parse_numbers` for cells that need no patterns, whichever columns they are from; or None."""
     if _expects_comma(table_marks, semicolons):
-        if table_marks != {","} or contains(cells, "."):
+        if table_marks != {","} or _contains(cells, "."):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     elif not table_marks and _mixes_points_and_counts(cells):
@@ -118,7 +119,7 @@ def _mixes_points_and_counts(cells: pa.ChunkedArray) -> bool:
 
     Zero and PLINK's -9 are written bare in any format.
     """
-    if not contains(cells, "."):
+    if not _contains(cells, "."):
         return False
     bare = cells.filter(pc.invert(pc.match_substring(cells, ".")))
     return bool(pc.any(_matches(bare, r"^\s*[1-9]\d{0,2}\s*$")).as_py())
@@ -145,9 +146,17 @@ def _grouped(mark: str) -> str:
     return rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
 
 
-def contains(cells: pa.ChunkedArray, mark: str) -> bool:
-    """Whether any cell holds ``mark``."""
-    return bool(pc.any(pc.match_substring(cells, mark)).as_py())
+def _contains(cells: pa.ChunkedArray, mark: str) -> bool:
+    """Whether any cell holds the ASCII character ``mark``."""
+    # Searching the cells' bytes end to end is some ten times as fast as cell by cell.
+    joined = cells.cast(pa.string()).combine_chunks()
+    if joined.null_count:  # a null may keep the bytes that it replaced
+        joined = joined.drop_null()
+    _, offsets, content = joined.buffers()
+    if not len(joined) or content is None:
+        return False
+    start, end = np.frombuffer(offsets, np.int32)[[joined.offset, joined.offset + len(joined)]]
+    return bool((np.frombuffer(content, np.uint8)[start:end] == ord(mark)).any())
 
 
 def _matches(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:

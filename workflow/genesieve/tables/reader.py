@@ -4,9 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -14,11 +16,12 @@ import pyarrow.csv
 from genesieve.errors import InputError
 from genesieve.tables import layout
 from genesieve.tables.files import FilePath, read_source
-from genesieve.tables.numbers import contains
 from genesieve.tables.table import Table
 
 # R's write.table puts a backslash before a quote within a cell; nothing else can mean this.
 _R_ESCAPED_QUOTE = re.compile(r'\\"[^"\s;,|]')
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum):?")
+_TOTALS_TRIED = 20
 _PIECE_CHARACTERS = 2**16
 _BLOCK_BYTES = 2**25
 
@@ -35,10 +38,10 @@ def read_table(
 ) -> Table:
     """Read a table as people, spreadsheets and R save it.
 
-    Compression, encoding, separator, quotes, blank rows, comments (``# ``, ``##``, GEO's) and a
-    title above the header are all dealt with. A header that leaves out the row names, as R's
-    does, gets ``""`` as its first name. Below a header, a row may leave out its last cells if
-    those columns hold text.
+    Compression, encoding, separator, quotes, blank rows, comments (``# ``, ``##``, GEO's), a title
+    above the header and a last row of totals are all dealt with. A header that leaves out the row
+    names, as R's does, gets ``""`` as its first name. Below a header, a row may leave out its last
+    cells if those columns hold text.
 
     Parameters
     ----------
@@ -68,7 +71,7 @@ def read_table(
         _check_rows(path, text, separator, first.line, width, fewest)
         columns = _parse_padded(_body(text, separator, first.line, width), width)
     # An unclosed quote swallows the rows below it, which Arrow allows.
-    if '"' in text and any(contains(cells, "\n") for cells in columns):
+    if '"' in text and any(pc.any(pc.match_substring(cells, "\n")).as_py() for cells in columns):
         _check_rows(path, text, separator, first.line, width, fewest)
 
     names = _names(path, rows[0], columns) if has_header else [""] * width
@@ -79,7 +82,24 @@ def read_table(
     if not has_header:
         names = [str(index + 1) for index in range(len(columns))]
     line_of = partial(_line_of, path, separator, first.line, width)
-    return Table(str(path), names, columns, has_header, separator, line_of, is_sheet)
+    table = Table(str(path), names, columns, has_header, separator, line_of, is_sheet)
+    if _ends_with_totals(table):
+        return replace(table, columns=[cells[:-1] for cells in columns])
+    return table
+
+
+def _ends_with_totals(table: Table) -> bool:
+    """Whether the last row is called a total, and is one."""
+
+    def adds_up(column: int) -> bool:
+        try:
+            values = table.numbers(column)
+        except InputError:
+            return False
+        return bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3))
+
+    is_called_so = len(table) > 2 and _TOTAL.fullmatch(table.columns[0][-1].as_py().strip())
+    return bool(is_called_so) and any(map(adds_up, range(1, len(table.names))[-_TOTALS_TRIED:]))
 
 
 def _load(path: FilePath, separator: str | None) -> tuple[str, str, bool]:
@@ -99,11 +119,11 @@ def _widths_allowed(
     header: layout.Record, body: list[layout.Record], commonest: int
 ) -> tuple[int, int]:
     """Return the most and fewest cells of a row. A lost number would shift its neighbours."""
-    numeric = layout.numeric_columns(body)
+    last_numeric = next(layout.numeric_columns(body), None)
     named = len(header.cells)
     is_met = any(len(row.cells) == named for row in body)
-    width = max(commonest, named) if is_met or not numeric else commonest
-    return width, min(width, max([1, *numeric]) + 1)
+    width = max(commonest, named) if is_met or last_numeric is None else commonest
+    return width, min(width, (last_numeric or 1) + 1)
 
 
 def _parse(text: str, start: int, separator: str, width: int) -> list[pa.ChunkedArray]:

@@ -1,13 +1,14 @@
 """Tell the row numbers that R and pandas save from ids that are numbers too."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Cells = Sequence[str] | pa.Array | pa.ChunkedArray
+Cells: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
 # What R, readr and pandas call a column that was saved without a name.
 NO_NAME = ("", "X", "...1", "Unnamed: 0")
