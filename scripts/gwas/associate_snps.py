@@ -1,21 +1,19 @@
-"""Test each SNP alone against one trait."""
+"""Test each SNP alone against one trait of a multivariate study."""
 
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
+from genesieve.gwas.settings import Association, Filters, Trait
 from genesieve.gwas.study.association import associate
 from genesieve.jobs import Job, run
-from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
-    cohort, name = Cohort.load(job.input.cohort), job.params.trait["name"]
-    data = select_trait(read_genotypes(job.input.genotypes), cohort, [name], **job.params.filters)
-    tests, summary = associate(
-        data, family=cohort.families[name], link=job.params.trait["link"], r=job.params.r
-    )
-    write_table(tests, job.output.tests, digits=6)
-    write_summary(data.summary | summary, job.output.summary)
+    genotypes, cohort = read_genotypes(job.input.genotypes), Cohort.load(job.input.cohort)
+    traits, filters = [Trait(**job.params.trait)], Filters(**job.params.filters)
+    data = select_trait(genotypes, cohort, traits, filters)
+    tests = associate(data, Association(**job.params.association))
+    tests.save(job.output.tests, job.output.summary)
 
 
 if __name__ == "__main__":

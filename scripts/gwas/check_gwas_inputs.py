@@ -1,11 +1,12 @@
 """Check a study's files without reading the genotypes."""
 
+from genesieve.gwas.settings import Study
 from genesieve.gwas.study.checks import check_files
 from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:
-    check_files(job.params.cohort, job.params.options)
+    check_files(Study(**job.params.study))
 
 
 if __name__ == "__main__":

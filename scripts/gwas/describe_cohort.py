@@ -3,18 +3,17 @@
 from genesieve.gwas.cohort.cohort import read_cohort
 from genesieve.gwas.cohort.describe import describe_cohort
 from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
-from genesieve.gwas.study.checks import check_before_long_job
+from genesieve.gwas.settings import Phenotyping, Structure
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
-    check_before_long_job(**job.params.check)
     cohort, relatives = describe_cohort(
         read_genotypes(job.input.genotypes),
-        read_cohort(**job.params.cohort),
+        read_cohort(Phenotyping(**job.params.phenotyping | {"genotypes": job.input.genotypes})),
+        Structure(**job.params.structure),
         seed=job.params.seed,
-        **job.params.options,
     )
     cohort.save(job.output.cohort)
     write_table(cohort.samples.join(cohort.components), job.output.samples)

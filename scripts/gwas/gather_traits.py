@@ -9,9 +9,10 @@ from genesieve.results import write_claims, write_summary, write_table
 def main(job: Job) -> None:
     traits, models = job.params.traits, job.params.models
     marginal = dict(zip(traits, job.input.marginal, strict=True))
-    selected = gather.gather_selected(job.input.selected, marginal)
-    write_table(selected, job.output.selected)
-    write_table(gather.gather_proxies(job.input.proxies, selected), job.output.proxies)
+    genes = next(iter(job.input.genes), None)
+    tables = gather.gather_traits(dict(job.input.items()), marginal, genes, job.params.autosomes)
+    for name, table in tables.items():
+        write_table(table, job.output[name])
 
     sections = [
         ("", job.input.cohort_summary),
@@ -24,8 +25,9 @@ def main(job: Job) -> None:
     curves = dict(zip(models, map(gather.read_saved, job.input.cross_validation), strict=True))
     truth = None
     if job.input.effects:
-        truth = gather.compare_with_truth(selected, gather.read_saved(job.input.effects[0]))
-    write_claims(cohort_claims(curves, truth), job.output.claims)
+        truth = gather.read_saved(job.input.effects[0])
+        truth = gather.compare_with_truth(tables["selected"], truth)
+    write_claims([] if job.params.is_mixed else cohort_claims(curves, truth), job.output.claims)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ def main(job: Job) -> None:
         read_saved(job.input.tests),
         selected[selected["trait"] == trait],
         read_summary(job.input.summary),
-        title=f"{job.wildcards.study}, {trait}",
+        title=f"{job.params.title}, {trait}",
     )
     save_figure(figure, job.output.figure)
 

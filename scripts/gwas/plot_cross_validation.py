@@ -7,7 +7,7 @@ from genesieve.plotting import save_figure
 
 
 def main(job: Job) -> None:
-    title = f"{job.wildcards.study}, {job.params.title}"
+    title = f"{job.params.title}, {job.params.model}"
     figure = cross_validation_figure(read_saved(job.input.curve), title=title)
     save_figure(figure, job.output.figure)
 

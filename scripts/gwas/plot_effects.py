@@ -8,7 +8,7 @@ from genesieve.plotting import save_figure
 
 def main(job: Job) -> None:
     truth = compare_with_truth(read_saved(job.input.selected), read_saved(job.input.effects))
-    save_figure(effects_figure(truth, title=job.wildcards.study), job.output.figure)
+    save_figure(effects_figure(truth, title=job.params.title), job.output.figure)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from genesieve.plotting import save_figure
 
 
 def main(job: Job) -> None:
-    figure = comparison_figure(read_saved(job.input.comparison), title=job.wildcards.study)
+    figure = comparison_figure(read_saved(job.input.comparison), title=job.params.title)
     save_figure(figure, job.output.figure)
 
 

@@ -8,7 +8,7 @@ from genesieve.plotting import save_figure
 
 def main(job: Job) -> None:
     samples, relatives = read_saved(job.input.samples), read_saved(job.input.relatives)
-    figure = structure_figure(samples[samples["used"]], relatives, title=job.wildcards.study)
+    figure = structure_figure(samples[samples["used"]], relatives, title=job.params.title)
     save_figure(figure, job.output.figure)
 
 

@@ -1,21 +1,24 @@
 """Score a new cohort."""
 
-from genesieve.gwas.cohort.cohort import Cohort, open_new_tables
+from genesieve.gwas.cohort.cohort import Cohort
+from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
 from genesieve.gwas.scores.model import ScoreModel
 from genesieve.gwas.scores.prediction import count_training_samples, predict_cohort
+from genesieve.gwas.settings import NewCohort, Phenotyping
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
-    new, training = job.params.new | {"genotypes": job.input.genotypes}, job.params.cohort
+    new = NewCohort(**job.params.new | {"genotypes": job.input.genotypes})
+    training = Phenotyping(**job.params.phenotyping)
     genotypes = read_genotypes(job.input.genotypes)
     predictions, alleles, summary = predict_cohort(
         [ScoreModel.load(path) for path in job.input.models],
         genotypes,
-        open_new_tables(new, training),
-        {trait["name"]: trait["column"] for trait in training["traits"]},
+        SampleTables(new, training),
+        {trait.name: trait.column or trait.name for trait in training.traits},
     )
     again = count_training_samples(genotypes.samples, Cohort.load(job.input.cohort).samples)
     counts = {"samples_with_ids_of_training_samples": again, **reading_counts(job.input.genotypes)}

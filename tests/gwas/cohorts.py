@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,11 +13,12 @@ from bed_reader import to_bed
 from genesieve.gwas import plan, read_genotypes
 from genesieve.gwas.cohort.cohort import read_cohort
 from genesieve.gwas.cohort.describe import describe_cohort
+from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.formats.plink import create_bed, write_bim_and_fam
+from genesieve.gwas.settings import Files, Reading, Study
+from genesieve.gwas.study.analysis import analyse_trait, select_plainly
 from genesieve.gwas.study.checks import check_files
-from genesieve.gwas.study.selection import select_snps
-from genesieve.runs.configuration import load_yaml
 
 
 def plink2(folder, *arguments, threads=1):
@@ -81,21 +81,24 @@ def write_traits(path, **columns):
 
 
 def analyse(**given):
-    """Run one fit of a study through the library, with the schema's defaults, as the rules do."""
-    schema = load_yaml(Path(__file__).parents[2] / "workflow/schemas/gwas.schema.yaml")
-    study = {key: rule["default"] for key, rule in schema["properties"].items()}
-    study |= {key: str(value) if isinstance(value, Path) else value for key, value in given.items()}
+    """Run the first fit of a study through the library, as the rules do."""
+    study = Study.checked(given)
     plan.check(study)
-    settings = {key: study[key] for key in plan.COHORT_KEYS}
-    settings["traits"] = list(plan.traits(study).values())
-    check_files(settings, study)
-    genotypes = read_genotypes(study["genotypes"])
-    options = {key: study[key] for key in plan.STRUCTURE_KEYS}
-    cohort, relatives = describe_cohort(genotypes, read_cohort(**settings), **options)
-    filters = {key: study[key] for key in plan.FILTER_KEYS}
-    data = select_trait(genotypes, cohort, study["traits"], **filters)
-    selection = select_snps(data, cohort, study, seed=0)
-    return SimpleNamespace(cohort=cohort, relatives=relatives, data=data, **vars(selection))
+    check_files(study)
+    genotypes = read_genotypes(study.genotypes)
+    cohort, relatives = describe_cohort(genotypes, read_cohort(study), study)
+    data = select_trait(genotypes, cohort, next(iter(plan.models(study).values())), study)
+    if study.multivariate:
+        selection, tests = select_plainly(data, cohort, study, seed=0), None
+    else:
+        selection, tests = analyse_trait(data, cohort, study, study, seed=0)
+    return SimpleNamespace(
+        cohort=cohort, relatives=relatives, data=data, tests=tests, **vars(selection)
+    )
+
+
+def open_tables(genotypes, phenotypes=None):
+    return SampleTables(Files(genotypes=genotypes, phenotypes=phenotypes), Reading())
 
 
 def write_plink(bed, packed, *, variants, samples):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.gwas.study.checks import check_before_long_job
+from genesieve.gwas.settings import Study
+from genesieve.gwas.study.checks import check_files
 from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_traits
 
 N, P = 30, 12
-SETTINGS = dict.fromkeys(["k", "path", "multivariate", "weights", "groups", "predict"])
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +25,10 @@ def folder(tmp_path_factory):
 
 
 def check(folder, *files, **settings):
-    cohort = {
-        "genotypes": [str(folder / file) for file in files],
-        "phenotypes": str(folder / "traits.tsv"),
-        "traits": [{"name": "y", "column": "y", "family": "auto", "link": None}],
-    }
-    check_before_long_job(cohort, SETTINGS | {"max_k": 1} | settings)
+    genotypes = [folder / file for file in files]
+    check_files(
+        Study(genotypes=genotypes, phenotypes=folder / "traits.tsv", traits="y", **settings)
+    )
 
 
 @pytest.mark.parametrize("ending", ["bed", "pgen", "vcf", "bgen"])
@@ -54,11 +52,3 @@ def test_pvar_that_does_not_match_is_found_in_a_later_file(folder, tmp_path):
     (tmp_path / "b.pvar").write_text("".join(lines[:-1]))
     with pytest.raises(InputError, match=r"b\.pgen: cannot be read with its \.pvar"):
         check(folder, "a.pgen", tmp_path / "b.pgen")
-
-
-def test_long_job_does_not_ask_for_a_file_that_another_rule_has_yet_to_make(folder, tmp_path):
-    weights = tmp_path / "weights.csv"
-    check(folder, "a.vcf", weights=str(weights))
-    weights.write_text("snp,weight\nrs1,0\n")
-    with pytest.raises(InputError, match="above 0"):
-        check(folder, "a.vcf", weights=str(weights))

@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, convert_genotypes, read_genotypes
-from genesieve.gwas.cohort.cohort import open_tables
 from genesieve.gwas.genotypes.reading import reading_counts
 from genesieve.results import read_result
-from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_plink
+from tests.gwas.cohorts import open_tables, plink2, random_dosages, write_bed, write_plink
 
 NAN = np.nan
 VCF_HEADER = """##fileformat=VCFv4.2
@@ -291,7 +290,7 @@ def test_sample_file_may_rename_a_bgens_samples_but_not_reorder_them(tmp_path, b
 def test_genotypes_and_model_stored_in_version_1_predict_as_they_did():
     """A simulated cohort's files, as their first release wrote them. Never write them anew."""
     folder = Path(__file__).with_name("stored_version_1")
-    tables = open_tables(folder / "converted", [str(folder / "predictions.tsv")], "auto")
+    tables = open_tables(folder / "converted", folder / "predictions.tsv")
     genotypes = read_genotypes(folder / "converted")
     expected = 2 - random_dosages(41, 12, seed=0, missing=0.03, low=0.25, high=0.75)
     np.testing.assert_array_equal(genotypes.dosages(), expected)

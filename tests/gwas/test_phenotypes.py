@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from genesieve.errors import InputError
 from genesieve.gwas.cohort.cohort import Cohort, read_cohort
 from genesieve.gwas.cohort.matching import match_rows
+from genesieve.gwas.settings import Phenotyping
 from genesieve.tables import read_table
 from tests.gwas.cohorts import random_dosages, write_bed, write_traits
 
@@ -29,7 +30,9 @@ def read(tmp_path):
         elif table is not None:
             path.write_bytes(table.encode() if isinstance(table, str) else table)
         traits = [{"name": "y", "column": column, "family": family}]
-        return read_cohort(bed, traits=traits, phenotypes=table and str(path), **options)
+        return read_cohort(
+            Phenotyping(genotypes=bed, traits=traits, phenotypes=table and path, **options)
+        )
 
     return read
 
@@ -44,6 +47,9 @@ def rows(template, header=""):
         rows("f{i} s{i} {y}", "#FID IID y\n"),
         rows("s{i},{y}", "Sample_ID,Y\n"),
         rows("0\ts{i}\t{y}", "FID\tIID\ty\n"),
+        rows("s{i}\t{y}", "Taxa\ty\n"),
+        rows("{i},s{i},{y}", "plot,Accession,y\n"),
+        rows("f{i} s{i} {y}", "ID_1 ID_2 y\n0 0 P\n"),
         rows('"s{i}","{y}"', '"","y"\n'),
         rows("f{i};s{i};{y}", "\ufeffCohort of 2020\n\nfid; iid ;y\n")
         .replace(".", ",")
@@ -83,14 +89,15 @@ def test_rows_in_order_applies_to_tables_without_ids_only(read, table, column, e
 
 def test_mendelihts_own_example_files(shared):
     folder = shared / "data/gwas/mendeliht"
-    cohort = read_cohort(
-        folder / "normal.bed",
+    settings = Phenotyping(
+        genotypes=folder / "normal.bed",
         traits=[{"name": "y", "column": "PHENO1", "family": "auto"}],
         phenotypes=str(folder / "phenotypes.txt"),
         covariate_file=str(folder / "covariates.txt"),
         covariates=["COVAR2"],
         rows_in_order=True,
     )
+    cohort = read_cohort(settings)
     np.testing.assert_array_equal(cohort.traits["y"], np.loadtxt(folder / "phenotypes.txt"))
     covariates = np.loadtxt(folder / "covariates.txt", delimiter=",")
     np.testing.assert_array_equal(cohort.covariates["COVAR2"], covariates[:, 1])
@@ -199,12 +206,11 @@ def test_sex_comes_from_the_table_when_the_genotypes_lack_it(read):
         ({"y": HEIGHT}, {"covariates": ["Y"]}, "both a trait and a covariate"),
         ({"z": HEIGHT}, {}, "No column 'y'.*FID, IID, z"),
         (rows("s{i} {y}", "IID y\ns3 1\n"), {}, "line 39: a second row for 's3'"),
-        (rows("s{i} {y}", "name y\n"), {}, "no column of sample ids"),
+        (rows("t{i} {y}", "name y\n"), {}, "no column of sample ids, which are like 's0'"),
         (rows("{y}"), {}, "no column of sample ids.*set rows_in_order"),
         (rows("1.0,{i},{y}"), {}, "no samples in common.*set rows_in_order"),
         (rows("{y}") + "1\n", {"rows_in_order": True}, "41 rows without ids for 40"),
         (rows("{y}").replace(".", ","), {"rows_in_order": True}, "line 1: .* decimal comma"),
-        (rows("s{i} {y}", "name y\n"), {"rows_in_order": True}, "'name': seems to hold sample ids"),
     ],
 )
 def test_wrong_tables_are_refused_with_place_and_cause(read, table, options, message):
@@ -215,12 +221,13 @@ def test_wrong_tables_are_refused_with_place_and_cause(read, table, options, mes
 def test_real_table_in_another_order(shared):
     folder = shared / "data/gwas/eur_subset"
     path = folder / "EUR_subset.pheno.covars"
-    cohort = read_cohort(
-        folder / "EUR_subset",
+    settings = Phenotyping(
+        genotypes=folder / "EUR_subset",
         traits=[{"name": "y", "column": "PHENO", "family": "auto"}],
         phenotypes=str(path),
         covariates=["QCOV2", "CAT_COV"],
     )
+    cohort = read_cohort(settings)
     table = pd.read_csv(path, sep=" ", na_values=["-9"]).set_index("IID")
     table = table.reindex(cohort.samples["iid"])
     np.testing.assert_array_equal(cohort.traits["y"], table["PHENO"])
@@ -254,11 +261,85 @@ def test_rows_are_matched_as_by_a_search(tmp_path_factory, genotyped, listed):
     listed = list(dict.fromkeys([*listed, genotyped[0]]))
     path = tmp_path_factory.mktemp("ids") / "ids.tsv"
     pd.DataFrame(listed, columns=["FID", "IID"]).to_csv(path, sep="\t", index=False)
-    found = match_rows(read_table(path), pd.DataFrame(genotyped, columns=["fid", "iid"]))
-    assert list(found) == [listed.index(ids) if ids in listed else -1 for ids in genotyped]
+    found = match_rows(read_table(path), pd.DataFrame(genotyped, columns=["fid", "iid"]), 1)
+    assert list(found) == [genotyped.index(ids) if ids in genotyped else -1 for ids in listed]
 
 
 @pytest.mark.parametrize(("sex", "left_out"), [([0, *CASE[1:] + 1], 1), (CASE, 0)])
 def test_zero_is_unknown_sex_only_beside_ones_and_twos(read, sex, left_out):
     cohort = read({"y": HEIGHT, "SEX": sex}, covariates=["SEX"])
     assert cohort.summary["samples_left_out_missing_covariate"] == left_out
+
+
+@pytest.mark.parametrize("style", ["{} {:03}", "{}'{:03}", "{}\u202f{:03}", "{}{:03}%"])
+def test_numbers_in_any_style_never_become_categories(read, style):
+    weight = 2000 + 37 * np.arange(N)
+    written = [style.format(*divmod(grams, 1000)) for grams in weight]
+    cohort = read({"y": written, "w": written[::-1]}, covariates=["w"])
+    np.testing.assert_array_equal(cohort.traits["y"], weight)
+    np.testing.assert_array_equal(cohort.covariates, weight[::-1, None])
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [(HEIGHT, code) for code in (-999, -99, -1, 0, 9, 99, 999, 9999, 999.9)]
+    + [(CASE, code) for code in (-999, -1, 9, 99)]
+    + [(np.arange(N) + 20, -1)],
+)
+def test_a_suspected_missing_code_stops_and_asks(read, values, code):
+    table = {"y": [code, code, *values[2:]]}
+    with pytest.raises(InputError, match=rf"line 40.*set missing_codes: {{y: {code}}}"):
+        read(table)
+    declared = read(table, missing_codes={"Y": code})
+    np.testing.assert_array_equal(declared.traits["y"], [np.nan, np.nan, *values[2:]])
+    assert declared.families["y"] == ("bernoulli" if values is CASE else "normal")
+    assert read(table, missing_codes={"y": []}).traits["y"][0] == code
+
+
+@pytest.mark.parametrize(
+    "values", [[-1, 0, 1], [-1, 1], range(1, 10), range(60, 100), [0, 10, 100], [0, 1, 2, 3, 7]]
+)
+def test_ordinary_scales_are_not_taken_for_missing_codes(read, values):
+    cohort = read({"y": HEIGHT, "z": np.resize(values, N)}, covariates=["z"])
+    assert cohort.samples["used"].all()
+
+
+def test_a_lines_records_are_averaged_at_average_conditions(read):
+    lost = {(0, "wet"), (1, "dry")}
+    records = [
+        f"s{i} {year} {'NA' if (i, year) in lost else HEIGHT[i] + gain}\n"
+        for year, gain in (("wet", 30), ("dry", -30), ("mild", 0))
+        for i in range(N)
+    ]
+    table = "Taxa year y\n" + "".join(records)
+    np.testing.assert_allclose(read(table).traits["y"][:3], HEIGHT[:3] + np.array([-15, 15, 0]))
+    cohort = read(table, covariates=["year"])
+    np.testing.assert_allclose(cohort.traits["y"], HEIGHT)
+    assert cohort.summary["samples_with_several_rows"] == N
+
+
+def test_a_lone_second_row_is_averaged_only_on_request(read):
+    table = rows("s{i} {y}", "IID y\ns3 160\n")
+    assert read(table, replicates="mean").traits["y"][3] == pytest.approx((160 + HEIGHT[3]) / 2)
+
+
+def test_a_sample_cannot_be_both_case_and_control(read):
+    records = "".join(f"s{i} {CASE[i]}\n" for i in range(N))
+    np.testing.assert_array_equal(read("IID y\n" + 2 * records).traits["y"], CASE)
+    with pytest.raises(InputError, match="differs from another row"):
+        read("IID y\n" + 2 * records + "s0 1\n")
+
+
+def test_numeric_ids_under_another_name_need_id_column(read):
+    table, fam = rows("{i} {y}", "animal y\n"), {"iid": [str(i) for i in range(N)]}
+    with pytest.raises(InputError, match="set id_column"):
+        read(table, fam=fam)
+    np.testing.assert_array_equal(read(table, fam=fam, id_column="animal").traits["y"], HEIGHT)
+
+
+def test_damaged_cohort_is_named(read, tmp_path):
+    path = tmp_path / "cohort.parquet"
+    read({"y": HEIGHT}).save(path)
+    path.write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(InputError, match=r"cohort\.parquet: the file is damaged"):
+        Cohort.load(path)

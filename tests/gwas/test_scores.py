@@ -9,10 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, read_genotypes
-from genesieve.gwas.cohort.cohort import open_tables
 from genesieve.gwas.scores.prediction import predict_cohort
 from genesieve.results import read_result, write_table
-from tests.gwas.cohorts import analyse, plink2, read_report, write_bed, write_traits
+from tests.gwas.cohorts import analyse, open_tables, plink2, read_report, write_bed, write_traits
 
 N, P = 600, 200
 FREQUENCIES = np.append([0.2, 0.75, 0.3, 0.15, 0.49], np.linspace(0.1, 0.9, P - 5))
@@ -29,7 +28,10 @@ def train(folder, dosages, y, *, bim=None, columns=None, **settings):
     bed = write_bed(folder / "training.bed", dosages, **ALLELES | (bim or {}))
     table = write_traits(folder / "training.tsv", y=y, **columns or {})
     return analyse(
-        genotypes=bed, phenotypes=table, traits=["y"], **{"k": 5, "pcs": 0} | settings
+        genotypes=bed,
+        phenotypes=table,
+        traits=["y"],
+        **{"k": 5, "pcs": 0, "kinship": "none"} | settings,
     ).model
 
 
@@ -138,7 +140,7 @@ def test_ids_like_formulas_stay_text_and_plink2_still_finds_them(tmp_path):
     bim = {"sid": ids + [f"rs{snp}" for snp in range(5, P)]}
     model = train(tmp_path, draw(0), draw(0)[:, :5] @ EFFECTS + draw(1)[:, 0], bim=bim)
     genotypes = new_cohort(tmp_path, draw(2), iid=[f"=A{i}" for i in range(N)], **bim)
-    tables = open_tables(tmp_path / "new.bed", [], "auto")
+    tables = open_tables(tmp_path / "new.bed")
     predictions, alleles, _ = predict_cohort([model], genotypes, tables, {"y": "y"})
     for name, table in {"score": model.score_table(), "y": predictions, "snps": alleles}.items():
         write_table(table, tmp_path / name)
@@ -167,7 +169,7 @@ def test_risks_use_the_new_cohorts_covariates(tmp_path):
     columns["site"][0], new_design[0, 6] = "c", design[:, 6].mean()
     genotypes = new_cohort(tmp_path, dosages)
     table = write_traits(tmp_path / "new.tsv", y=y, **columns)
-    tables = open_tables(tmp_path / "new.bed", [str(table)], "auto")
+    tables = open_tables(tmp_path / "new.bed", table)
     predictions, _, summary = predict_cohort([model], genotypes, tables, {"y": "y"})
     np.testing.assert_allclose(predictions["predicted"], reference.predict(new_design), atol=1e-6)
     assert summary["y: new_samples_at_mean_site"] == 1
@@ -196,6 +198,6 @@ def test_sex_of_a_fam_is_used_only_if_training_coded_it_alike(tmp_path, first_co
         tmp_path, draw(18), y, columns={"sex": female + first_code}, covariates=["sex"], k=0
     )
     genotypes = new_cohort(tmp_path, draw(19))
-    result = model.predict(genotypes, open_tables(tmp_path / "new.bed", [], "auto"))
+    result = model.predict(genotypes, open_tables(tmp_path / "new.bed"))
     assert result.predicted["y"].mean() == pytest.approx(y.mean())
     assert result.summary["new_samples_at_mean_sex"] == at_mean

@@ -1,4 +1,4 @@
-"""A study from files to tables, with every setting of the model."""
+"""A study from files to tables, with every setting of the plain model."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from genesieve.errors import InputError
 from genesieve.gwas import plan
 from genesieve.gwas.genotypes.chromosomes import inheritance
 from genesieve.gwas.paper.claims import cohort_claims
-from genesieve.gwas.study.association import associate
+from genesieve.gwas.settings import Study
 from genesieve.gwas.study.gather import compare_with_truth
 from tests.gwas.cohorts import (
     analyse,
@@ -41,7 +41,7 @@ def study(tmp_path, dosages):
         bed = write_bed(tmp_path / "a.bed", dosages, **bim or {})
         table = write_traits(tmp_path / "traits.tsv", y=y, **columns or {})
         defaults = {"genotypes": bed, "phenotypes": table, "traits": ["y"], "pcs": 0}
-        return analyse(**defaults | settings)
+        return analyse(**defaults | {"kinship": "none", "transform": "none"} | settings)
 
     return run
 
@@ -72,7 +72,7 @@ def test_ancestry_does_not_pass_for_signal(tmp_path):
     dosages, population = two_populations(N, 2000, seed=4, fst=0.1)
     bed = write_bed(tmp_path / "a.bed", dosages)
     table = write_traits(tmp_path / "y.tsv", y=2 * population + 0.7 * dosages[:, 9] + NOISE[0])
-    settings = {"genotypes": bed, "phenotypes": table, "traits": ["y"]}
+    settings = {"genotypes": bed, "phenotypes": table, "traits": ["y"], "kinship": "none"}
     assert len(analyse(**settings, pcs=0).selected) > 10
     adjusted = analyse(**settings).selected
     assert list(adjusted.loc[adjusted["folds_selected"] == 5, "snp"]) == ["rs9"]
@@ -201,7 +201,7 @@ def test_x_y_and_mt_are_tested_as_by_plink2(study, dosages, tmp_path):
 
     plink2(tmp_path, "--bfile a --pheno traits.tsv --glm hide-covar allow-no-covars --out a")
     theirs = read_report(tmp_path / "a.y.glm.linear")
-    ours = associate(result.data)[0].merge(theirs, left_on="snp", right_on="ID")
+    ours = result.tests.table.merge(theirs, left_on="snp", right_on="ID")
     assert len(ours) == P
     sign = np.where(ours["effect_allele"] == ours["A1"], 1, -1)
     np.testing.assert_allclose(ours["beta_per_allele"] * sign, ours["BETA"], rtol=1e-4)
@@ -249,7 +249,7 @@ def test_impossible_studies_are_refused(study, settings, message):
 
 def test_traits_get_safe_and_distinct_folders():
     names = ["../a b", "___A_B", "joint"]
-    study = {"traits": names, "family": "auto", "link": None, "simulate": None}
+    study = Study(genotypes="a.bed", traits=names)
     assert list(plan.traits(study)) == ["___a_b", "___A_B_", "joint_"]
 
 

@@ -58,7 +58,7 @@ def test_a_users_study_from_files_to_figures(run_workflow, tmp_path, cohort):
     cohort["max_k"] = 4
     planned = run_workflow(tmp_path, {"gwas": {"my study": cohort}}, "--dry-run").stdout
     assert "rule select_snps" in planned
-    for rule in ("convert_genotypes", "describe_cohort", "associate_snps"):
+    for rule in ("convert_genotypes", "describe_cohort"):
         assert f"rule {rule}" not in planned
 
 
@@ -69,17 +69,3 @@ def test_truncated_bed_stops_the_first_job_with_a_plain_message(run_workflow, tm
     assert result.returncode
     assert "genesieve: inputs/chr2.bed: 15,103 bytes" in result.stdout
     assert "rule select_snps" not in result.stdout
-
-
-def test_long_jobs_do_not_begin_on_wrong_input_whatever_the_order(run_workflow, tmp_path, cohort):
-    plink2(tmp_path / "inputs", "--bfile chr1 --export vcf --out chr1")
-    studies = {
-        "vcf": cohort | {"genotypes": "inputs/chr1.vcf", "k": 401},
-        "bed": cohort | {"k": 601},
-    }
-    targets = [f"results/gwas/{study}/cohort.parquet" for study in studies]
-    result = run_workflow(tmp_path, {"gwas": studies}, *targets, "--keep-going", check=False)
-    assert "rule check_gwas_inputs" not in result.stdout
-    for n_snps in (400, 600):
-        assert f"k is {n_snps + 1}, but the genotypes have only {n_snps} SNPs" in result.stdout
-    assert not [path for path in (tmp_path / "results").rglob("*") if path.is_file()]

@@ -3,14 +3,18 @@
 # Needs: genotypes and phenotypes, or the settings of a simulation.
 # Makes: results/gwas/<study>/ with selected.tsv, a folder of tables per trait, and figures.
 
-from functools import partial
-
-from genesieve.gwas import plan as gwas_plan
+from genesieve.gwas import settings as gwas_settings
+from genesieve.gwas.layout import Layout
 
 GWAS = Analysis("gwas")
-LAYOUT = gwas_plan.Layout(SETTINGS["gwas"], partial(result, "gwas"))
-GWAS_COHORTS = studies_where("gwas", lambda study: not study["simulation_study"])
-GWAS_EXPERIMENTS = studies_where("gwas", lambda study: study["simulation_study"])
+LAYOUT = Layout(GWAS.studies, GWAS.result)
+
+
+def outputs_of_fit(folder):
+    tables = ("selected", "credible_sets", "proxies", "regions", "covariates", "cross_validation")
+    files = {name: f"{name}.tsv" for name in (*tables, "score")}
+    files |= {"model": "model.json", "summary": "selection_summary.tsv"}
+    return {name: GWAS.result(f"traits/{folder}/{file}") for name, file in files.items()}
 
 
 rule simulate_cohort:
@@ -23,6 +27,7 @@ rule simulate_cohort:
         fam=GWAS.result("simulated/cohort.fam"),
         phenotypes=GWAS.result("simulated/phenotypes.tsv"),
         effects=GWAS.result("simulated/effects.tsv"),
+        genes=GWAS.result("simulated/genes.gtf"),
     log:
         GWAS.log("simulate_cohort"),
     benchmark:
@@ -34,17 +39,17 @@ rule simulate_cohort:
         runtime=scaled(30),
     params:
         seed=SEED,
-        design=setting("gwas", "simulate"),
-        trait=gwas_plan.SIMULATED_TRAIT,
-        model=settings("gwas", "family", "link"),
+        design=GWAS.setting("simulate"),
+        family=GWAS.setting("family"),
+        link=GWAS.setting("link"),
     script:
         "../../scripts/gwas/simulate_cohort.py"
 
 
 rule check_gwas_inputs:
-    """Refuse bad input within seconds. Long jobs repeat it: to depend on it would rerun them."""
+    """Refuse bad input within seconds."""
     input:
-        LAYOUT.user_files,
+        GWAS.of(GWAS.plan.inputs),
         code=GWAS.library("check_gwas_inputs"),
     output:
         touch(GWAS.result("inputs_checked")),
@@ -56,11 +61,10 @@ rule check_gwas_inputs:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
+        mem_mb=LAYOUT.memory(1500, per_million_snps=400, per_million_samples=2000),
         runtime=scaled(10),
     params:
-        cohort=LAYOUT.cohort_settings,
-        options=settings("gwas", *gwas_plan.CHECKED_KEYS),
+        study=GWAS.of(plain),
     script:
         "../../scripts/gwas/check_gwas_inputs.py"
 
@@ -85,8 +89,6 @@ rule convert_genotypes:
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(20, 0.05),
-    params:
-        check=LAYOUT.to_check,
     script:
         "../../scripts/gwas/convert_genotypes.py"
 
@@ -95,7 +97,8 @@ rule describe_cohort:
     """Match traits and covariates to the samples; find their ancestry and relatives."""
     input:
         genotypes=LAYOUT.mapped,
-        descriptions=LAYOUT.descriptions,
+        companions=LAYOUT.companions,
+        tables=LAYOUT.tables,
         code=GWAS.library("describe_cohort"),
     output:
         cohort=GWAS.result("cohort.parquet"),
@@ -110,58 +113,86 @@ rule describe_cohort:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=scaled(2500, 0.15),
+        mem_mb=LAYOUT.memory(1500, per_million_snps=600, per_million_samples=14000),
         runtime=scaled(10, 0.002),
     params:
         seed=SEED,
-        cohort=LAYOUT.cohort_settings,
-        options=settings("gwas", *gwas_plan.STRUCTURE_KEYS),
-        check=LAYOUT.to_check,
+        phenotyping=LAYOUT.phenotyping,
+        structure=GWAS.stage(gwas_settings.Structure),
     script:
         "../../scripts/gwas/describe_cohort.py"
 
 
 rule select_snps:
-    """Fit IHT to one trait, or to all of them jointly."""
+    """Select one trait's SNPs and test each SNP alone; the two share the mixed model's kinship."""
     input:
         genotypes=LAYOUT.mapped,
-        descriptions=LAYOUT.descriptions,
+        companions=LAYOUT.companions,
         cohort=GWAS.result("cohort.parquet"),
-        priors=LAYOUT.priors,
+        priors=GWAS.of(GWAS.plan.priors),
         code=GWAS.library("select_snps"),
     output:
-        selected=GWAS.result("traits/{model}/selected.tsv"),
-        proxies=GWAS.result("traits/{model}/proxies.tsv"),
-        covariates=GWAS.result("traits/{model}/covariates.tsv"),
-        cross_validation=GWAS.result("traits/{model}/cross_validation.tsv"),
-        score=GWAS.result("traits/{model}/score.tsv"),
-        model=GWAS.result("traits/{model}/model.json"),
-        summary=GWAS.result("traits/{model}/selection_summary.tsv"),
+        **outputs_of_fit("{trait}"),
+        tests=GWAS.result("traits/{trait}/marginal.tsv"),
+        tests_summary=GWAS.result("traits/{trait}/marginal_summary.tsv"),
     log:
-        GWAS.log("select_snps_{model}"),
+        GWAS.log("select_snps_{trait}"),
     benchmark:
-        GWAS.benchmark("select_snps_{model}")
+        GWAS.benchmark("select_snps_{trait}")
+    wildcard_constraints:
+        study=GWAS.where(lambda study: not study.multivariate),
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=scaled(1500, 0.1),
-        runtime=scaled(20, 0.005),
+        mem_mb=LAYOUT.memory(2000, per_million_snps=1200, per_million_samples=8000),
+        runtime=scaled(30, 0.01),
     params:
         seed=SEED,
-        traits=LAYOUT.model,
-        filters=settings("gwas", *gwas_plan.FILTER_KEYS),
-        options=settings("gwas", *gwas_plan.MODEL_KEYS),
-        check=LAYOUT.to_check,
+        trait=LAYOUT.trait,
+        filters=GWAS.stage(gwas_settings.Filters),
+        fitting=GWAS.stage(gwas_settings.Fitting),
+        association=GWAS.stage(gwas_settings.Association),
     script:
         "../../scripts/gwas/select_snps.py"
 
 
-rule associate_snps:
-    """Test each SNP alone against one trait."""
+rule select_snps_jointly:
+    """Select the SNPs of all traits in one multivariate model."""
     input:
         genotypes=LAYOUT.mapped,
-        descriptions=LAYOUT.descriptions,
+        companions=LAYOUT.companions,
+        cohort=GWAS.result("cohort.parquet"),
+        priors=GWAS.of(GWAS.plan.priors),
+        code=GWAS.library("select_snps_jointly"),
+    output:
+        **outputs_of_fit(GWAS.plan.JOINT),
+    log:
+        GWAS.log("select_snps_jointly"),
+    benchmark:
+        GWAS.benchmark("select_snps_jointly")
+    wildcard_constraints:
+        study=GWAS.where(lambda study: study.multivariate),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=LAYOUT.memory(2000, per_million_snps=1200, per_million_samples=8000),
+        runtime=scaled(20, 0.005),
+    params:
+        seed=SEED,
+        phenotyping=LAYOUT.phenotyping,
+        filters=GWAS.stage(gwas_settings.Filters),
+        fitting=GWAS.stage(gwas_settings.Fitting),
+    script:
+        "../../scripts/gwas/select_snps_jointly.py"
+
+
+rule associate_snps:
+    """Test each SNP alone against one trait of a multivariate study."""
+    input:
+        genotypes=LAYOUT.mapped,
+        companions=LAYOUT.companions,
         cohort=GWAS.result("cohort.parquet"),
         code=GWAS.library("associate_snps"),
     output:
@@ -171,16 +202,18 @@ rule associate_snps:
         GWAS.log("associate_snps_{trait}"),
     benchmark:
         GWAS.benchmark("associate_snps_{trait}")
+    wildcard_constraints:
+        study=GWAS.where(lambda study: study.multivariate),
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=scaled(1500, 0.1),
+        mem_mb=LAYOUT.memory(1500, per_million_snps=1000, per_million_samples=4000),
         runtime=scaled(10, 0.005),
     params:
         trait=LAYOUT.trait,
-        filters=settings("gwas", *gwas_plan.FILTER_KEYS),
-        r=setting("gwas", "r"),
+        filters=GWAS.stage(gwas_settings.Filters),
+        association=GWAS.stage(gwas_settings.Association),
     script:
         "../../scripts/gwas/associate_snps.py"
 
@@ -189,7 +222,8 @@ rule predict_cohort:
     """Score a new cohort with every trait's model."""
     input:
         genotypes=lambda wildcards: LAYOUT.mapped(wildcards, "new"),
-        descriptions=lambda wildcards: LAYOUT.descriptions(wildcards, "new"),
+        companions=lambda wildcards: LAYOUT.companions(wildcards, "new"),
+        tables=lambda wildcards: LAYOUT.tables(wildcards, "new"),
         models=LAYOUT.of_models("model.json"),
         cohort=GWAS.result("cohort.parquet"),
         code=GWAS.library("predict_cohort"),
@@ -204,20 +238,22 @@ rule predict_cohort:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10),
+        mem_mb=LAYOUT.memory(1500, per_million_snps=1500, per_million_samples=2000),
+        runtime=scaled(10, 0.002),
     params:
-        new=setting("gwas", "predict"),
-        cohort=LAYOUT.cohort_settings,
+        new=GWAS.setting("predict"),
+        phenotyping=LAYOUT.phenotyping,
     script:
         "../../scripts/gwas/predict_cohort.py"
 
 
 rule gather_traits:
-    """Put the traits' results together, and hold them against the source's claims."""
+    """Put the traits' results together, name their genes, and judge the source's claims."""
     input:
         selected=LAYOUT.of_models("selected.tsv"),
+        credible_sets=LAYOUT.of_models("credible_sets.tsv"),
         proxies=LAYOUT.of_models("proxies.tsv"),
+        regions=LAYOUT.of_models("regions.tsv"),
         cross_validation=LAYOUT.of_models("cross_validation.tsv"),
         selection_summary=LAYOUT.of_models("selection_summary.tsv"),
         marginal=LAYOUT.of_traits("marginal.tsv"),
@@ -225,11 +261,15 @@ rule gather_traits:
         cohort_summary=GWAS.result("cohort_summary.tsv"),
         prediction_summary=LAYOUT.given("predict", "prediction_summary.tsv"),
         effects=LAYOUT.given("simulate", "simulated/effects.tsv"),
-        checked=LAYOUT.given("genotypes", "inputs_checked"),
+        genes=LAYOUT.annotation,
         code=GWAS.library("gather_traits"),
     output:
         selected=GWAS.shown("selected.tsv", "selected"),
+        credible_sets=GWAS.shown("credible_sets.tsv", "credible_sets"),
         proxies=GWAS.result("proxies.tsv"),
+        loci=GWAS.result("loci.tsv"),
+        locus_genes=GWAS.result("locus_genes.tsv"),
+        gene_evidence=GWAS.result("gene_evidence.tsv"),
         summary=GWAS.result("summary.tsv"),
         claims=GWAS.result("claims.tsv"),
     log:
@@ -237,15 +277,17 @@ rule gather_traits:
     benchmark:
         GWAS.benchmark("gather_traits")
     wildcard_constraints:
-        study=GWAS_COHORTS,
+        study=GWAS.where(lambda study: not study.simulation_study),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500),
+        mem_mb=LAYOUT.memory(1500, per_million_snps=600),
         runtime=scaled(10),
     params:
-        traits=LAYOUT.trait_names,
-        models=LAYOUT.model_names,
+        traits=GWAS.of(lambda study: [trait.name for trait in study.traits]),
+        models=GWAS.of(lambda study: [*map(GWAS.plan.title_of, GWAS.plan.models(study).values())]),
+        autosomes=GWAS.setting("autosomes"),
+        is_mixed=GWAS.setting("is_mixed"),
     script:
         "../../scripts/gwas/gather_traits.py"
 
@@ -264,7 +306,7 @@ rule compare_selection:
     benchmark:
         GWAS.benchmark("compare_selection")
     wildcard_constraints:
-        study=GWAS_EXPERIMENTS,
+        study=GWAS.where(lambda study: study.simulation_study),
     conda:
         ENVIRONMENT
     threads: 8
@@ -273,7 +315,7 @@ rule compare_selection:
         runtime=scaled(60),
     params:
         seed=SEED,
-        design=setting("gwas", "simulation_study"),
+        design=GWAS.setting("simulation_study"),
     script:
         "../../scripts/gwas/compare_selection.py"
 
@@ -298,8 +340,34 @@ rule plot_association:
         runtime=scaled(10),
     params:
         trait=LAYOUT.trait,
+        title=GWAS.title,
     script:
         "../../scripts/gwas/plot_association.py"
+
+
+rule plot_loci:
+    """A regional plot around each SNP that was selected for one trait."""
+    input:
+        loci=GWAS.result("loci.tsv"),
+        genes=GWAS.result("locus_genes.tsv"),
+        selected=GWAS.result("selected.tsv"),
+        code=GWAS.library("plot_loci"),
+    output:
+        figure=GWAS.figure("loci_{trait}", "loci"),
+    log:
+        GWAS.log("plot_loci_{trait}"),
+    benchmark:
+        GWAS.benchmark("plot_loci_{trait}")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 10),
+        runtime=scaled(20),
+    params:
+        trait=LAYOUT.trait,
+        title=GWAS.title,
+    script:
+        "../../scripts/gwas/plot_loci.py"
 
 
 rule plot_cross_validation:
@@ -319,7 +387,8 @@ rule plot_cross_validation:
         mem_mb=scaled(1000),
         runtime=scaled(10),
     params:
-        title=lambda wildcards: gwas_plan.title_of(LAYOUT.model(wildcards)),
+        title=GWAS.title,
+        model=LAYOUT.model_title,
     script:
         "../../scripts/gwas/plot_cross_validation.py"
 
@@ -341,6 +410,8 @@ rule plot_structure:
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10),
+    params:
+        title=GWAS.title,
     script:
         "../../scripts/gwas/plot_structure.py"
 
@@ -362,6 +433,8 @@ rule plot_effects:
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(10),
+    params:
+        title=GWAS.title,
     script:
         "../../scripts/gwas/plot_effects.py"
 
@@ -382,5 +455,7 @@ rule plot_selection_comparison:
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(10),
+    params:
+        title=GWAS.title,
     script:
         "../../scripts/gwas/plot_selection_comparison.py"

@@ -1,7 +1,7 @@
 """The samples of a study: their traits, covariates, ancestry and relatives."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,10 @@ import numpy as np
 import pandas as pd
 
 from genesieve.errors import InputError
-from genesieve.gwas.cohort.phenotypes import (
-    SampleTables,
-    category_levels,
-    read_covariate,
-    read_trait,
-)
-from genesieve.gwas.genotypes.files import Paths, genotype_files
-from genesieve.gwas.genotypes.reading import read_samples
+from genesieve.gwas.cohort.phenotypes import category_levels, read_covariate, read_trait
+from genesieve.gwas.cohort.sample_tables import SampleTables
+from genesieve.gwas.genotypes.formats.records import stored_file
+from genesieve.gwas.settings import Phenotyping
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +68,9 @@ class Cohort:
 
     @classmethod
     def load(cls, path: str | Path) -> "Cohort":
-        frame = pd.read_parquet(path)
+        """Read what `save` wrote."""
+        with stored_file(path):
+            frame = pd.read_parquet(path)
         others, frame.attrs = frame.attrs, {}
         if others.pop("version", None) != FORMAT_VERSION:
             raise InputError(f"{path}: written by another version of genesieve; delete it")
@@ -85,54 +83,22 @@ class Cohort:
         return cls(**parts, **others)
 
 
-def open_tables(
-    genotypes: Paths, paths: Sequence[str | None], minus_nine: str, *, rows_in_order: bool = False
-) -> SampleTables:
-    """The given tables, matched to the samples of the first genotype file."""
-    first = genotype_files(genotypes)[0]
-    return SampleTables(
-        paths,
-        read_samples(first),
-        genotype_file=first,
-        minus_nine=minus_nine,
-        in_order=rows_in_order,
-    )
-
-
-def open_new_tables(new: Mapping[str, Any], training: Mapping[str, Any]) -> SampleTables:
-    """The tables of a cohort to predict, read with the `training` cohort's settings."""
-    paths = [new["phenotypes"], new["covariate_file"]]
-    return open_tables(
-        new["genotypes"], paths, training["minus_nine"], rows_in_order=training["rows_in_order"]
-    )
-
-
-def read_cohort(
-    genotypes: Paths,
-    *,
-    traits: Sequence[Mapping[str, Any]],
-    phenotypes: str | None = None,
-    covariate_file: str | None = None,
-    covariates: Sequence[str] = (),
-    categorical: Sequence[str] = (),
-    minus_nine: str = "auto",
-    rows_in_order: bool = False,
-) -> Cohort:
-    """Match traits (each with a `name`, `column` and `family`) and covariates to the samples."""
-    tables = open_tables(
-        genotypes, [phenotypes, covariate_file], minus_nine, rows_in_order=rows_in_order
-    )
+def read_cohort(settings: Phenotyping) -> Cohort:
+    """Return the genotyped samples, with their traits and covariates."""
+    tables = SampleTables(settings, settings)
+    covariates = {name: tables.column(name) for name in settings.covariates}
+    levels = {
+        name: category_levels(column) if name in settings.categorical or column.is_category else []
+        for name, column in covariates.items()
+    }
+    coded = {name: read_covariate(covariates[name], name, levels[name]) for name in covariates}
     values, families = {}, {}
-    for trait in traits:
-        name, column = trait["name"], tables.column(trait["column"])
-        values[name], families[name] = read_trait(column, trait["family"])
-        if any(str(tables.column(covariate)) == str(column) for covariate in covariates):
+    for trait in settings.complete_traits():
+        column = tables.column(trait.column or trait.name)
+        if str(column) in map(str, covariates.values()):
             raise InputError(f"{column}: is both a trait and a covariate")
-    levels, coded = {}, {}
-    for name in covariates:
-        column = tables.column(name)
-        levels[name] = category_levels(column) if name in categorical or column.is_text() else []
-        coded[name] = read_covariate(column, name, levels[name])
+        beside = [(covariates[name], levels[name]) for name in covariates]
+        values[trait.name], families[trait.name] = read_trait(column, trait.family, beside)
     trait_table = pd.DataFrame(values)
     design = pd.concat([trait_table[[]], *coded.values()], axis=1)
     has_trait, complete = trait_table.notna().any(axis=1), design.notna().all(axis=1)
@@ -140,9 +106,8 @@ def read_cohort(
 
     summary = {
         "samples_genotyped": len(samples),
-        "table_rows_without_genotypes": sum(
-            len(table) - int((rows >= 0).sum()) for table, rows in tables.matched
-        ),
+        "table_rows_without_genotypes": sum(int((t.owners < 0).sum()) for t in tables.given),
+        "samples_with_several_rows": max((t.n_replicated for t in tables.given), default=0),
         "samples_left_out_no_trait": int((~has_trait).sum()),
         "samples_left_out_missing_covariate": int((has_trait & ~complete).sum()),
     }

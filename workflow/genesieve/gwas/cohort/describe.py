@@ -25,30 +25,28 @@ from genesieve.gwas.genotypes.quality import (
     missing_rates,
     sample_missing_rates,
 )
+from genesieve.gwas.settings import Structure
 
 logger = logging.getLogger(__name__)
 
+DEFAULT_COMPONENTS = 10
+
 
 def describe_cohort(
-    genotypes: Genotypes,
-    cohort: Cohort,
-    *,
-    pcs: int = 10,
-    max_snp_missing: float = 0.1,
-    max_sample_missing: float = 0.1,
-    autosomes: int | None = None,
-    seed: int = 0,
+    genotypes: Genotypes, cohort: Cohort, settings: Structure, *, seed: int = 0
 ) -> tuple[Cohort, pd.DataFrame]:
     """Leave out poorly genotyped samples, then add the others' components and relatives.
 
     Returns the completed cohort, and the related pairs by id.
     """
+    autosomes, max_sample_missing = settings.autosomes, settings.max_sample_missing
+    pcs = DEFAULT_COMPONENTS if settings.pcs is None else settings.pcs
     if autosomes is None:
         check_human_numbering(genotypes)
     used = np.flatnonzero(cohort.samples["used"])
     view = genotypes.subset(samples=used, snps=_autosomes_in_order(genotypes.snps, autosomes))
     # SNPs first, so that a few failed assays do not count against every sample.
-    view = view.subset(snps=missing_rates(view.counts) <= max_snp_missing)
+    view = view.subset(snps=missing_rates(view.counts) <= settings.max_snp_missing)
     passing = sample_missing_rates(view) <= max_sample_missing
     if not passing.any():
         raise InputError(f"Every sample misses over {max_sample_missing:.0%} of its calls")
@@ -64,7 +62,7 @@ def describe_cohort(
     snps = independent_snps(view)
     components = principal_components(view, pcs, snps=snps, seed=seed)
     names = [f"PC{number + 1}" for number in range(components.scores.shape[1])]
-    if len(names) < pcs:
+    if len(names) < (settings.pcs or 0):
         logger.warning("The genotypes support only %d of %d components", len(names), pcs)
     pairs = find_relatives(view, components.snps)
     members = used[pairs[["first", "second"]].to_numpy()]

@@ -4,6 +4,8 @@ import logging
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
@@ -14,15 +16,40 @@ from genesieve.tables import Table
 logger = logging.getLogger(__name__)
 
 SUSPECT_UNMATCHED = 0.05
+COLUMNS_SEARCHED = 10
+SMALL_IDS = 5  # times the number of samples
 FAMILY_IDS = ("fid", "family id")
-SAMPLE_IDS = ("iid", "individual id", "sample id", "sampleid", "sample", "id", "eid", "id 2", "")
+SAMPLE_IDS = (
+    "iid",
+    "individual id",
+    "sample id",
+    "sampleid",
+    "sample",
+    "id",
+    "eid",
+    "id 2",
+    "taxa",
+    "",
+)
 WITHOUT_IDS = "If it has no ids, and its rows follow the genotyped samples, set rows_in_order."
 
 
-def has_ids(table: Table) -> bool:
-    """Whether a column's name says that it holds sample ids."""
-    iid = table.find(*SAMPLE_IDS)
-    return iid is not None and not _holds_row_numbers(table, iid)
+def id_column(table: Table, samples: pd.DataFrame) -> int | None:
+    """Return the column that is named like sample ids, or else the first that holds them."""
+    named = table.find(*SAMPLE_IDS)
+    if named is not None and not (named == 0 and table.has_row_numbers()):
+        return named
+    ids = samples["iid"]
+    # Plots, ages and ranks would match ids that are small numbers too.
+    if ids.str.fullmatch(r"\d{1,9}").all() and ids.astype(int).median() <= SMALL_IDS * len(ids):
+        return None
+    known = pa.array(ids)
+    for column in range(min(len(table.names), COLUMNS_SEARCHED)):
+        distinct = pc.unique(table.cells(column))
+        shared = pc.sum(pc.is_in(distinct, known)).as_py()
+        if shared > min(len(distinct), len(ids)) / 2:
+            return column
+    return None
 
 
 def rows_in_order(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
@@ -45,13 +72,16 @@ def rows_in_order(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
     return np.arange(len(samples))
 
 
-def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
-    """The row of `table` for each sample, or -1.
+def match_rows(table: Table, samples: pd.DataFrame, iid: int) -> NDArray[np.intp]:
+    """Return the sample that each row of `table` belongs to, or -1. Column `iid` has the ids.
 
     FID and IID must both agree where both sides have a real FID. Otherwise the IID decides, or
     `FID_IID`, which is how PLINK names the samples of a VCF.
     """
-    own = _ids(table)
+    fid = table.find(*FAMILY_IDS, *(["id 1"] if iid == table.find("id 2") else []))
+    own = pd.DataFrame(
+        {"fid": NO_FAMILY if fid is None else table.text(fid), "iid": table.text(iid)}
+    )
     pairs = [(sample_keys(own), sample_keys(samples))]
     if not (has_families(own) and has_families(samples)):
         pairs += [
@@ -60,52 +90,31 @@ def match_rows(table: Table, samples: pd.DataFrame) -> NDArray[np.intp]:
             (pd.Index(own["iid"]), pd.Index(samples["fid"] + "_" + samples["iid"])),
         ]
     keys, wanted = max(pairs, key=lambda pair: pair[1].isin(pair[0]).sum())
-    shared = keys.isin(wanted)
+    shared, listed = keys.isin(wanted), wanted.isin(keys)
     if not shared.any():
         raise InputError(
             f"{table.path}: no samples in common with the genotypes. FID and IID are like "
-            f"{sample_keys(own)[0]!r} here, and like {sample_keys(samples)[0]!r} there."
-            + f" {WITHOUT_IDS}"
-            * (not table.has_header)
+            f"{sample_keys(own)[0]!r} here, and like {sample_keys(samples)[0]!r} there. "
+            + ("If another column has the ids, set id_column." if table.has_header else WITHOUT_IDS)
         )
-    if len(repeated := np.flatnonzero(keys.duplicated() & shared)):
-        raise InputError(f"{table.place(repeated[0])}: a second row for {keys[repeated[0]]!r}")
-    if len(unclear := wanted[wanted.duplicated() & wanted.isin(keys)]):
+    if len(unclear := wanted[wanted.duplicated() & listed]):
         raise InputError(
             f"{table.path}: several genotyped samples have the IID {unclear[0]!r}; add a FID column"
         )
-    found = keys[shared].get_indexer(wanted)
-    if min((found < 0).mean(), (~shared).mean()) > SUSPECT_UNMATCHED:
+    if min((~listed).mean(), (~shared).mean()) > SUSPECT_UNMATCHED:
         logger.warning(
             "%s: %d rows (such as %r) have no genotypes, while %d genotyped samples (such as %r) "
             "have no row. Are their ids spelt alike?",
-            *(
-                table.path,
-                (~shared).sum(),
-                keys[~shared][0],
-                (found < 0).sum(),
-                wanted[found < 0][0],
-            ),
+            *(table.path, (~shared).sum(), keys[~shared][0], (~listed).sum(), wanted[~listed][0]),
         )
-    return np.where(found < 0, -1, np.flatnonzero(shared)[found])
-
-
-def _ids(table: Table) -> pd.DataFrame:
-    if not has_ids(table):
-        raise InputError(f"{table.path}: no column of sample ids; name it IID. {WITHOUT_IDS}")
-    iid = table.position(*SAMPLE_IDS)
-    fid = table.find(*FAMILY_IDS, *(["id 1"] if iid == table.find("id 2") else []))
-    return pd.DataFrame(
-        {"fid": NO_FAMILY if fid is None else table.text(fid), "iid": table.text(iid)}
-    )
-
-
-def _holds_row_numbers(table: Table, column: int) -> bool:
-    """R and pandas save row numbers in an unnamed column, which numeric ids match by chance."""
-    cells = table.text(column)
-    if table.names[column].strip() or not cells.str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
-        return False
-    return bool(cells.astype(int).min() <= len(table))
+    owners = np.where(shared, np.flatnonzero(listed)[wanted[listed].get_indexer(keys)], -1)
+    families = own["fid"][shared].groupby(owners[shared]).transform("first")
+    if len(others := families.index[families != own["fid"][shared]]):
+        raise InputError(
+            f"{table.place(others[0])}: {keys[others[0]]!r} is in two families here, which the "
+            "genotypes do not tell apart"
+        )
+    return owners
 
 
 def has_families(ids: pd.DataFrame) -> bool:

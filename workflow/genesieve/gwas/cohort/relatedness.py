@@ -5,7 +5,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import ndtri
-from tqdm import tqdm
 
 from genesieve.gwas.cohort.structure import independent_snps
 from genesieve.gwas.genotypes.arguments import as_packed, snp_indices
@@ -16,6 +15,7 @@ from genesieve.gwas.genotypes.bitplanes import (
     sample_planes,
 )
 from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.progress import tracked
 from genesieve.threads import spans, thread_map
 
 SECOND_DEGREE, FIRST_DEGREE, DUPLICATE = 2**-3.5, 2**-2.5, 2**-1.5  # KING's lower bounds
@@ -45,7 +45,7 @@ def find_relatives(genotypes: Genotypes | ArrayLike, snps: ArrayLike | None = No
     if threshold < 0.5:
         search = _Search(genotypes, snps[evenly_spaced(len(snps), MAX_SNPS)], threshold)
         found = thread_map(search.relatives, range(len(search.strips)))
-        pairs += tqdm(found, "relatives", len(search.strips), delay=5, mininterval=5)
+        pairs += tracked(found, "blocks of samples searched for relatives", len(search.strips))
     table = pd.DataFrame(np.concatenate(pairs), columns=["first", "second", "kinship"])
     table = table.astype({"first": np.intp, "second": np.intp})
     return table.sort_values("kinship", ascending=False, kind="stable", ignore_index=True)

@@ -1,11 +1,21 @@
 """Tell autosomes from X, Y and MT, however a file spells them."""
 
+import re
+
 import pandas as pd
 
 AUTOSOME, X, Y, MT = "autosome", "X", "Y", "MT"
 HUMAN_AUTOSOMES = 22
 # The pseudo-autosomal region (XY) is diploid in everybody.
 _NUMBERED_AFTER_AUTOSOMES = (X, Y, "XY", MT)
+_PSEUDO_AUTOSOMAL = ("XY", "PAR1", "PAR2")
+_OTHER_SPELLINGS = {"M": MT, "0M": MT, "0X": X, "0Y": Y, "0XY": "XY"}
+# RefSeq's accessions of the human and the mouse chromosomes.
+_REFSEQ = {
+    **{number: str(number) for number in range(1, 23)},
+    **{number + 66: str(number) for number in range(1, 20)},
+    **{23: X, 24: Y, 12920: MT, 86: X, 87: Y, 5089: MT},
+}
 
 
 def chromosome_names(chrom: pd.Series, *, autosomes: int | None = None) -> pd.Series:
@@ -23,6 +33,12 @@ def chromosome_names(chrom: pd.Series, *, autosomes: int | None = None) -> pd.Se
     return chrom.map({label: numbered.get(name, name) for label, name in names.items()})
 
 
+def map_names(chrom: pd.Series, *, autosomes: int | None = None) -> pd.Series:
+    """Return the sequence that positions refer to: X for the pseudo-autosomal regions too."""
+    names = chromosome_names(chrom, autosomes=autosomes)
+    return names.mask(names.isin(_PSEUDO_AUTOSOMAL), X)
+
+
 def inheritance(chrom: pd.Series, *, autosomes: int | None = None) -> pd.Series:
     """`AUTOSOME`, `X`, `Y` or `MT` for each SNP."""
     names = chromosome_names(chrom, autosomes=autosomes)
@@ -31,4 +47,6 @@ def inheritance(chrom: pd.Series, *, autosomes: int | None = None) -> pd.Series:
 
 def _plain(label: str) -> str:
     name = label.upper().removeprefix("CHR")
-    return str(int(name)) if name.isdecimal() else {"M": MT}.get(name, name)
+    if accession := re.fullmatch(r"NC_(\d{6})(\.\d+)?", name):
+        return _REFSEQ.get(int(accession[1]), name)
+    return str(int(name)) if name.isdecimal() else _OTHER_SPELLINGS.get(name, name)

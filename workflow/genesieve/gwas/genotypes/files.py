@@ -1,6 +1,7 @@
 """Which files a genotype path stands for. Standard library only: the rules use it too."""
 
 import glob
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from genesieve.errors import InputError
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
+MANIFEST = "manifest.json"  # of a folder of converted genotypes
 FORMATS = {
     ".bed": "plink",
     ".pgen": "pgen",
@@ -57,9 +59,26 @@ def pvar_of(pgen: Path) -> Path:
     return compressed if compressed.is_file() and not plain.is_file() else plain
 
 
+def shape_of(path: Path) -> tuple[int, int]:
+    """Return about how many samples and variants a .bed or a converted folder has; 0 if unknown."""
+    try:
+        if path.is_dir():
+            manifest = json.loads((path / MANIFEST).read_text())
+            return manifest["samples"], manifest["variants"]
+        return _about_lines(path.with_suffix(".fam")), _about_lines(path.with_suffix(".bim"))
+    except (OSError, ValueError, KeyError):  # a job has yet to make it, or will name the fault
+        return 0, 0
+
+
 def natural_order(name: str) -> list[str | int]:
     """A sort key that puts chr2 before chr10."""
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def _about_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        head = file.read(2**16)
+    return path.stat().st_size * head.count(b"\n") // max(len(head), 1)
 
 
 def _expand(path: str) -> list[Path]:

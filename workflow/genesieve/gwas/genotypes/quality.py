@@ -2,14 +2,17 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes.chromosomes import AUTOSOME, MT, Y, inheritance
 from genesieve.gwas.genotypes.formats.records import FEMALE, MALE, UNKNOWN_SEX
 from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.settings import Filters
 
 MIN_SNPS_FOR_SEX = 50
 SNPS_FOR_INBREEDING = 2000
+INBRED_ABOVE = 0.5  # the median share of the expected heterozygotes that is lacking
 MAX_MT_LENGTH = 100_000  # base pairs; the human one has 16,569
 
 
@@ -83,20 +86,40 @@ def _is_diploid(counts: NDArray[np.int64]) -> bool:
     return bool(counts[:, 1].sum() > expected / 2)
 
 
+def hardy_weinberg_p(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Return each SNP's p-value for the genotype proportions that are usual in this cohort.
+
+    It is a likelihood-ratio test against the median inbreeding coefficient, after genomic control,
+    so that a mixture of populations or a cross loses no SNPs for that. Inbred lines all get 1.
+    """
+    calls, f = counts[:, :3], allele_frequencies(counts)
+    n_called, varies = calls.sum(axis=1), (f > 0) & (f < 1)
+    lacking = 1 - calls[varies, 1] / (2 * f * (1 - f) * n_called)[varies]
+    if not varies.any() or (inbreeding := max(np.median(lacking), 0)) > INBRED_ABOVE:
+        return np.ones(len(counts))
+    half = f * (1 - f) * (1 - inbreeding)
+    expected = n_called[:, None] * np.column_stack([1 - f - half, 2 * half, f - half])
+    statistic = 2 * special.rel_entr(calls, expected).sum(axis=1).clip(min=0)
+    inflation = np.median(statistic[varies]) / special.chdtri(1, 0.5)
+    return special.erfc(np.sqrt(statistic / max(inflation, 1) / 2))
+
+
 def filter_snps(
     genotypes: Genotypes,
+    filters: Filters,
     *,
     kinds: NDArray[np.str_],
     sex: NDArray[np.int8],
-    min_maf: float,
-    max_missing: float,
+    controls: NDArray[np.bool_] | None = None,
 ) -> tuple[NDArray[np.bool_], dict[str, int]]:
     """Which SNPs pass, and how many were left out for each reason (the first that applies).
 
     `kinds` is each SNP's inheritance. Y is judged in males alone, and is left out where it is
-    called in the others too: there it would only stand for sex.
+    called in the others too: there it would only stand for sex. A SNP that decides who is a case
+    can upset the Hardy-Weinberg proportions in the whole sample or in the `controls`, so it must
+    fail in both.
     """
-    counts = genotypes.counts.copy()
+    counts, max_missing = genotypes.counts.copy(), filters.max_snp_missing
     on_y, male = kinds == Y, sex == MALE
     called_in_others = np.zeros(len(counts), bool)
     if on_y.any():
@@ -108,8 +131,15 @@ def filter_snps(
         "y_outside_known_males": on_y & (called_in_others | ~male.any()),
         "missing_calls": missing_rates(counts) > max_missing,
         "constant": (counts[:, :3] > 0).sum(axis=1) < 2,  # all heterozygous, too
-        "rare": minor_allele_frequencies(counts) < min_maf,
+        "rare": minor_allele_frequencies(counts) < filters.min_maf,
     }
+    # Dosages say nothing of how alleles pair up.
+    judged = (kinds == AUTOSOME) & ~np.any(list(reasons.values()), axis=0) & ~(counts % 1).any(1)
+    unbalanced = reasons["hardy_weinberg"] = np.zeros(len(counts), bool)
+    unbalanced[judged] = hardy_weinberg_p(counts[judged]) < filters.min_hwe_p
+    if controls is not None and unbalanced.any():
+        in_controls = genotypes.subset(samples=controls, snps=judged).counts
+        unbalanced[judged] &= hardy_weinberg_p(in_controls) < filters.min_hwe_p
     kept = np.ones(len(counts), bool)
     left_out = {}
     for reason, failing in reasons.items():

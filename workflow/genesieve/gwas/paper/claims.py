@@ -5,30 +5,31 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from genesieve.results import Claim, Verdict
+from genesieve.results import Claim, verdict
 
 NO_FALSE_POSITIVES = "Cross-validated IHT selects causal SNPs with no false positives"
 CLOSE_ESTIMATES = 0.1  # relative error of the vector of estimates
 
 
 def cohort_claims(curves: Mapping[str, pd.DataFrame], truth: pd.DataFrame | None) -> list[Claim]:
-    """`curves` has each fit's cross-validation table, and `truth` a simulation's effects."""
-    claims = [_model_size(name, curve) for name, curve in curves.items()]
-    if truth is None:
-        unknown = "the causal SNPs of a real trait are unknown"
-        return [*claims, Claim(NO_FALSE_POSITIVES, "", "not testable", unknown)]
-    return claims + _recovery(truth)
+    """Return the claims that a study can test.
+
+    `curves` has the cross-validation table of each fit of MendelIHT's model, and `truth` a
+    simulation's effects.
+    """
+    sizes = [claim for name, curve in curves.items() for claim in _model_size(name, curve)]
+    return sizes + (_recovery(truth) if curves and truth is not None else [])
 
 
-def _model_size(name: str, curve: pd.DataFrame) -> Claim:
-    claim = f"Cross-validation finds a best model size ({name})"
+def _model_size(name: str, curve: pd.DataFrame) -> list[Claim]:
     if curve.empty:
-        return Claim(claim, "", "not testable", "k was given")
+        return []
+    claim = f"Cross-validation finds a best model size ({name})"
     best, largest = curve.loc[curve["chosen"], "k"].item(), curve["k"].max()
     measured = f"lowest held-out loss at k = {best}, of {curve['k'].min()} to {largest}"
     if best == largest:
-        return Claim(claim, measured, "not testable", "the loss still falls; raise max_k")
-    return Claim(claim, measured, "reproduced", "larger models predict no better")
+        return [Claim(claim, measured, "not testable", "the loss still falls; raise max_k")]
+    return [Claim(claim, measured, "reproduced", "larger models predict no better")]
 
 
 def _recovery(truth: pd.DataFrame) -> list[Claim]:
@@ -37,7 +38,7 @@ def _recovery(truth: pd.DataFrame) -> list[Claim]:
     n_false = int((selected & ~causal).sum())
     counts = f"{len(found)} of {causal.sum()} causal SNPs and {n_false} others, on simulated data"
     found_nothing = found.empty and not missed.empty
-    claims = [Claim(NO_FALSE_POSITIVES, counts, _verdict(not (n_false or found_nothing)))]
+    claims = [Claim(NO_FALSE_POSITIVES, counts, verdict(not (n_false or found_nothing)))]
     if len(found):
         error = np.linalg.norm(found["beta"] - found["true_beta"]) / np.linalg.norm(
             found["true_beta"]
@@ -46,7 +47,7 @@ def _recovery(truth: pd.DataFrame) -> list[Claim]:
             Claim(
                 "The selected SNPs' effects are estimated closely",
                 f"relative error {error:.1%}",
-                _verdict(float(error) < CLOSE_ESTIMATES),
+                verdict(float(error) < CLOSE_ESTIMATES),
                 f"close is taken as under {CLOSE_ESTIMATES:.0%}",
             )
         )
@@ -54,10 +55,6 @@ def _recovery(truth: pd.DataFrame) -> list[Claim]:
         largest, smallest = missed["true_beta"].abs().max(), found["true_beta"].abs().min()
         measured = f"largest missed effect {largest:.2f}, smallest found {smallest:.2f}"
         claims.append(
-            Claim("Only the smallest effects are missed", measured, _verdict(largest < smallest))
+            Claim("Only the smallest effects are missed", measured, verdict(largest < smallest))
         )
     return claims
-
-
-def _verdict(holds: bool) -> Verdict:
-    return "reproduced" if holds else "not reproduced"

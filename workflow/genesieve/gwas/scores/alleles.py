@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from genesieve.gwas.genotypes.chromosomes import chromosome_names
+from genesieve.gwas.genotypes.chromosomes import map_names
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.quality import allele_frequencies
 
@@ -16,6 +16,8 @@ COUNTS_OTHER_ALLELE = (SWAPPED, FLIPPED_SWAPPED)
 OUTCOMES = (*USABLE, UNRESOLVED, OTHER_ALLELES, ABSENT)  # best first
 
 CERTAINTY = 0.95
+MIN_CALLS_FOR_MEAN = 50  # PLINK 2's limit, too
+MAX_INDEL_GAP = 0.3
 MAX_STRAND_EVIDENCE, FIRST_GAP, EM_STEPS = 50, 0.1**2, 20
 _COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A"}
 _UNSEEN = ("0", ".")  # the second allele of a SNP that is constant in its file
@@ -31,8 +33,12 @@ def match_alleles(wanted: pd.DataFrame, genotypes: Genotypes) -> pd.DataFrame:
     """
     pairs = _candidates(wanted, genotypes.snps)
     alleles = ["effect_allele", "other_allele", "effect_allele_found", "other_allele_found"]
-    pairs["outcome"] = [_compare(*map(str.upper, row)) for row in pairs[alleles].to_numpy()]
-    pairs["rank"] = pairs["outcome"].map(OUTCOMES.index)
+    kinds = pairs[alleles].drop_duplicates()
+    pairs = pairs.merge(
+        kinds.assign(outcome=[_compare(*map(str.upper, r)) for r in kinds.to_numpy()])
+    )
+    pairs.loc[_may_be_opposite_indel(pairs, genotypes), "outcome"] = OTHER_ALLELES
+    pairs["rank"] = pd.Index(OUTCOMES).get_indexer(pairs["outcome"])
     pairs["unusable"] = ~pairs["outcome"].isin(USABLE)
     best = pairs.sort_values(["unusable", "by_position", "rank", "column"]).drop_duplicates(
         "wanted"
@@ -50,14 +56,32 @@ def match_alleles(wanted: pd.DataFrame, genotypes: Genotypes) -> pd.DataFrame:
 
 
 def _candidates(wanted: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
-    left = wanted.assign(wanted=range(len(wanted)), chrom=chromosome_names(wanted["chrom"]))
-    right = offered.assign(column=range(len(offered)), chrom=chromosome_names(offered["chrom"]))
+    left = wanted.assign(wanted=range(len(wanted)), chrom=map_names(wanted["chrom"]))
+    right = offered.assign(column=range(len(offered)), chrom=map_names(offered["chrom"]))
     site = ["chrom", "pos"]
     # Placeholder positions, shared by many SNPs, identify none of them.
     unique = (right["pos"] > 0) & ~right.duplicated([*site, "effect_allele"], keep=False)
     by_id = left.merge(right, on="snp", suffixes=("", "_found"))
     by_position = left.merge(right[unique], on=site, suffixes=("", "_found"))
     return pd.concat([by_id.assign(by_position=False), by_position.assign(by_position=True)])
+
+
+def _may_be_opposite_indel(pairs: pd.DataFrame, genotypes: Genotypes) -> NDArray[np.bool_]:
+    """A>AT and AT>A at one position are two variants, and not one with its alleles swapped.
+
+    So without a shared id, an indel must have its alleles in the order of the training file. A .bim
+    may have any order, so its frequency must not be far from the training one either.
+    """
+    is_indel = pairs["effect_allele"].str.len() != pairs["other_allele"].str.len()
+    doubtful = (is_indel & pairs["by_position"] & pairs["outcome"].isin(USABLE)).to_numpy(bool)
+    indels = pairs[doubtful]
+    swapped = (indels["outcome"] == SWAPPED).to_numpy()
+    counts = genotypes.subset(snps=indels["column"].to_numpy(np.intp)).counts
+    seen = np.where(swapped, 1 - allele_frequencies(counts), allele_frequencies(counts))
+    is_far = abs(seen - indels["frequency"].to_numpy(float)) > MAX_INDEL_GAP
+    is_far &= counts[:, :3].sum(axis=1) >= MIN_CALLS_FOR_MEAN
+    doubtful[doubtful.copy()] = is_far | (swapped != indels.get("flipped", False))
+    return doubtful
 
 
 def _compare(effect: str, other: str, counted: str, uncounted: str) -> str:

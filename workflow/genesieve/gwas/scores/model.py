@@ -1,7 +1,8 @@
 """A fitted model in terms of alleles, to save and to apply to another cohort."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
-from genesieve.gwas.cohort.phenotypes import SampleTables, read_covariate
+from genesieve.gwas.cohort.phenotypes import read_covariate
+from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.cohort.traits import SEX_COVARIATE, SNP_COLUMNS, copies_per_dosage
+from genesieve.gwas.cohort.transforms import Scale
 from genesieve.gwas.genotypes.chromosomes import Y
-from genesieve.gwas.genotypes.formats.records import MALE, UNKNOWN_SEX
+from genesieve.gwas.genotypes.formats.records import MALE, UNKNOWN_SEX, stored_file
 from genesieve.gwas.genotypes.matrix import CODINGS, Genotypes
 from genesieve.gwas.glm.families import Family
-from genesieve.gwas.scores.alleles import COUNTS_OTHER_ALLELE, match_alleles
+from genesieve.gwas.scores.alleles import COUNTS_OTHER_ALLELE, MIN_CALLS_FOR_MEAN, match_alleles
+from genesieve.threads import spans
 
-FORMAT_VERSION = 1
-MIN_CALLS_FOR_MEAN = 50  # PLINK 2's limit, too
+FORMAT_VERSION = 2  # version 1 lacks `scales`, and `flipped` among the columns of `snps`
+SITES_AT_ONCE = 64
 MIN_SHARE_FOUND = 0.5
 _FRAMES = ("snps", "effects", "landmarks")
 
@@ -41,6 +45,7 @@ class ScoreModel:
     `snps` has each SNP's alleles, and its `frequency` and `mean` in the training samples.
     `baselines` is each trait's linear predictor at the means of all SNPs and covariates.
     `landmarks` are further training SNPs, which show whether another cohort is on the same strand.
+    Effects and baselines are on each trait's scale in `scales`, if it has one there.
     """
 
     family: str
@@ -53,17 +58,26 @@ class ScoreModel:
     covariate_effects: dict[str, dict[str, float]]
     levels: dict[str, list[str]]
     landmarks: pd.DataFrame
+    scales: dict[str, Scale] = field(default_factory=dict)
 
     def save(self, path: str | Path) -> None:
+        """Write one JSON file."""
         frames = {name: getattr(self, name).to_dict("list") for name in _FRAMES}
-        Path(path).write_text(json.dumps({"version": FORMAT_VERSION, **vars(self), **frames}))
+        with Path(path).open("w") as file:
+            file.write(
+                json.dumps({"version": FORMAT_VERSION, **vars(self), **frames}, default=vars)
+            )
 
     @classmethod
     def load(cls, path: str | Path) -> "ScoreModel":
-        fields = json.loads(Path(path).read_text())
-        if fields.pop("version", None) != FORMAT_VERSION:
-            raise InputError(f"{path}: not a model of format version {FORMAT_VERSION}")
-        return cls(**fields | {name: pd.DataFrame(fields[name]) for name in _FRAMES})
+        """Return the model that `save` wrote, in this release or an earlier one."""
+        with stored_file(path):
+            fields = json.loads(Path(path).read_text())
+            if fields.pop("version", None) not in range(1, FORMAT_VERSION + 1):
+                raise InputError(f"{path}: not a model of format version 1 to {FORMAT_VERSION}")
+            scales = {name: Scale(**scale) for name, scale in fields.pop("scales", {}).items()}
+            frames = {name: pd.DataFrame(fields[name]) for name in _FRAMES}
+            return cls(**fields | frames, scales=scales)
 
     def score_table(self) -> pd.DataFrame:
         """For `plink2 --score FILE 1 2 3 header`; further traits are further columns.
@@ -91,21 +105,28 @@ class ScoreModel:
                 f"The cohort to predict has only {found.sum()} of the model's {len(found)} SNPs "
                 f"({matches['outcome'].value_counts().to_dict()}). Is its genome build the same?"
             )
-        view = genotypes.subset(snps=matches["column"].to_numpy()[found])
-        values = self._values(view, matches[found])
         effects, means = self.effects.to_numpy(float), self.snps["mean"].to_numpy(float)
-        scores = view.dot(effects[found], values=values) + means[~found] @ effects[~found]
+        on_y = (self.snps["kind"] == Y).to_numpy()[:, None]
+        scores = np.tile(means[~found] @ effects[~found], (genotypes.n_samples, 1))
+        from_y = np.zeros_like(scores)
+        for view, part in _counted(genotypes, matches[found]):
+            values = self._values(view, part)
+            scores += view.dot(effects[part.index], values=values)
+            from_y += view.dot((effects * on_y)[part.index], values=values)
 
         sex = genotypes.samples["sex"].to_numpy() if tables is None else tables.sex()
         shift, summary = self._covariate_shift(tables, sex)
         eta = scores - means @ effects + shift + [self.baselines[trait] for trait in self.effects]
-        on_y = (self.snps["kind"] == Y).to_numpy()[found, None]
-        scores[sex != MALE] -= view.dot(effects[found] * on_y, values=values)[sex != MALE]
+        scores[sex != MALE] -= from_y[sex != MALE]
         family = Family.named(self.family, self.link)
+        predicted = {
+            trait: self.scales.get(trait, Scale()).restore(family.mean(column))
+            for trait, column in zip(self.effects, eta.T, strict=True)
+        }
         outcomes = matches["outcome"].value_counts().sort_index().add_prefix("new_cohort_snps_")
         return Prediction(
             pd.DataFrame(scores, columns=self.effects.columns),
-            pd.DataFrame(eta, columns=self.effects.columns).apply(family.mean, raw=True),
+            pd.DataFrame(predicted),
             self.snps[SNP_COLUMNS].assign(outcome=matches["outcome"]),
             outcomes.to_dict() | summary,
         )
@@ -148,3 +169,23 @@ class ScoreModel:
         if levels := self.levels[sex]:
             return set(levels) <= {"1", "2"}
         return self.covariate_means.get(sex, 1) >= 1
+
+
+def _counted(
+    genotypes: Genotypes, matches: pd.DataFrame
+) -> Iterator[tuple[Genotypes, pd.DataFrame]]:
+    """Yield the matched genotypes in parts, each with its rows of `matches`.
+
+    Where the effect allele is the REF of a multiallelic site, its copies are two less those of all
+    ALT alleles, so these are added up.
+    """
+    columns = matches["column"].to_numpy()
+    split = genotypes.snps[genotypes.snps["multiallelic"]]
+    is_ref = np.isin(columns, split.index) & matches["outcome"].isin(COUNTS_OTHER_ALLELE).to_numpy()
+    yield genotypes.subset(snps=columns[~is_ref]), matches[~is_ref]
+    sites = split.groupby(["chrom", "pos", "other_allele"]).ngroup()
+    alts = sites.index.groupby(sites)
+    for some in spans(int(is_ref.sum()), SITES_AT_ONCE):
+        part = matches[is_ref][some]
+        sums = [genotypes.dosages(alts[site].to_numpy()).sum(1) for site in sites[part["column"]]]
+        yield Genotypes.from_dosages(np.column_stack(sums).clip(max=2)), part

@@ -1,16 +1,20 @@
 """Apply a study's models to a new cohort, and measure them where its traits are known."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
 
 from genesieve.gwas.cohort.matching import has_families
-from genesieve.gwas.cohort.phenotypes import SampleTables, read_trait
+from genesieve.gwas.cohort.phenotypes import read_trait
+from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.scores.model import ScoreModel
+
+logger = logging.getLogger(__name__)
 
 
 def predict_cohort(
@@ -34,6 +38,8 @@ def predict_cohort(
                 predicted=result.predicted[trait],
                 observed=read_trait(column, model.family)[0] if column else np.nan,
             )
+            if len(table) > 1 and table["score"].nunique() == 1:
+                logger.warning("%s: no SNP predicts it, so everybody gets the same score.", trait)
             predictions.append(table)
             matches.append(result.matches[model.effects[trait] != 0])
             for frame in (predictions[-1], matches[-1]):
@@ -56,14 +62,11 @@ def _accuracy(known: pd.DataFrame, family: str) -> dict[str, float]:
     """Of the score alone, and of the prediction with its covariates."""
     if known["observed"].nunique() < 2:
         return {}
-    name, measure = ("auc", _auc) if family == "bernoulli" else ("correlation", pd.Series.corr)
+    name, measure = (
+        ("auc", roc_auc_score) if family == "bernoulli" else ("correlation", pd.Series.corr)
+    )
     return {
-        f"new_cohort_{name}_of_{column}": measure(known[column], known["observed"])
+        f"new_cohort_{name}_of_{column}": measure(known["observed"], known[column])
         for column in ("score", "predicted")
         if known[column].nunique() > 1
     }
-
-
-def _auc(values: pd.Series, is_case: NDArray[np.float64]) -> float:
-    ranks = values.rank()[is_case == 1]
-    return float((ranks.mean() - (len(ranks) + 1) / 2) / (len(values) - len(ranks)))

@@ -1,6 +1,7 @@
 """The marginal tests of one trait, with each chromosome tested in the samples that carry it."""
 
 import logging
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from genesieve.gwas.cohort.traits import SNP_COLUMNS, TraitData
 from genesieve.gwas.genotypes.chromosomes import AUTOSOME, MT, X, Y
 from genesieve.gwas.genotypes.formats.records import MALE
 from genesieve.gwas.marginal.tests import genomic_inflation, marginal_tests
+from genesieve.gwas.settings import Association
+from genesieve.gwas.study.fit import family_options
+from genesieve.results import write_summary, write_table
 
 logger = logging.getLogger(__name__)
 
@@ -20,11 +24,22 @@ SIGNIFICANCE = 0.05  # shared among the SNPs, after Bonferroni
 NOTABLE_INFLATION = 1.3
 
 
-def associate(data: TraitData, **options: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """One row per SNP, and a summary. `options` are those of `marginal_tests`.
+@dataclass(frozen=True)
+class Tests:
+    """One row per SNP, and a summary."""
 
-    As in PLINK 2, X is also adjusted for sex, and Y is tested in males.
-    """
+    table: pd.DataFrame
+    summary: dict[str, Any]
+
+    def save(self, table: str, summary: str) -> None:
+        """Write both to these files."""
+        write_table(self.table, table, digits=6)
+        write_summary(self.summary, summary)
+
+
+def associate(data: TraitData, settings: Association) -> Tests:
+    """Test each SNP alone. As in PLINK 2, X is also adjusted for sex, and Y is tested in males."""
+    options = family_options(data, settings.r)
     y, everyone = data.traits.iloc[:, 0].to_numpy(), np.ones(len(data.samples), bool)
     designs = [
         ((AUTOSOME, MT), everyone, data.covariates),
@@ -64,4 +79,4 @@ def associate(data: TraitData, **options: Any) -> tuple[pd.DataFrame, dict[str, 
         "snps_significant_after_genomic_control": int((table["p"] < controlled).sum()),
         "snps_not_testable_alone": int(table["p"].isna().sum()),
     }
-    return table, summary
+    return Tests(table, data.summary | summary)

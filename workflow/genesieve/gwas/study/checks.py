@@ -1,65 +1,64 @@
 """Find what is wrong with a study's files before any long job starts."""
 
-import logging
 from collections import Counter
-from collections.abc import Mapping
 from itertools import islice
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from genesieve.errors import InputError
+from genesieve.genes.positions import read_gene_positions
 from genesieve.gwas import plan
-from genesieve.gwas.cohort.cohort import Cohort, open_new_tables, read_cohort
+from genesieve.gwas.cohort.cohort import Cohort, read_cohort
 from genesieve.gwas.cohort.phenotypes import read_covariate, read_trait
+from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.files import Paths, genotype_files
 from genesieve.gwas.genotypes.formats import plink
 from genesieve.gwas.genotypes.formats.records import check_variants
 from genesieve.gwas.genotypes.reading import format_module, match_files, read_samples
 from genesieve.gwas.glm.families import Family
+from genesieve.gwas.settings import NewCohort, Study
 from genesieve.gwas.study.priors import read_groups, read_weights
 
-Settings = Mapping[str, Any]
+
+def check_files(study: Study) -> None:
+    """Read everything but the bulk of the genotypes, and raise `InputError` at the first fault."""
+    known = _check_training_cohort(study) if study.genotypes else None
+    if study.weights:
+        read_weights(study.weights, known)
+    if study.groups:
+        read_groups(study.groups, known, sizes_allowed=study.k is not None)
+    if study.genes:
+        read_gene_positions(study.genes)
 
 
-def check_files(cohort_settings: Settings, settings: Settings) -> None:
-    """Read everything but the bulk of the genotypes. `cohort_settings` are `read_cohort`'s."""
-    snps, is_all = _check_genotypes(cohort_settings["genotypes"], plan.largest_size(settings)[1])
-    cohort = read_cohort(**cohort_settings)
-    for trait in cohort_settings["traits"]:
-        Family.named(cohort.families[trait["name"]], trait["link"])
-    if settings["multivariate"]:
+def _check_training_cohort(study: Study) -> pd.Series | None:
+    """Return the ids of all SNPs, unless only a conversion can tell them."""
+    snps, is_all = _check_genotypes(study.genotypes, plan.largest_size(study)[1])
+    cohort = read_cohort(study)
+    for trait in study.complete_traits():
+        family = Family.named(cohort.families[trait.name], trait.link)
+        if trait.transform not in ("auto", "none") and not family.is_least_squares:
+            raise InputError(
+                f"{trait.name}: transform is for the normal family with the identity link. Give it "
+                "with the traits that it is meant for, as {name: ..., transform: ...}."
+            )
+    if study.multivariate:
         cohort.samples_with(list(cohort.traits))
         if others := [name for name, family in cohort.families.items() if family != "normal"]:
             raise InputError(f"{others[0]}: a multivariate model needs normal traits")
-    plan.check_room(settings, len(snps))
-    known = snps if is_all else None
-    if settings["weights"]:
-        read_weights(settings["weights"], known)
-    if settings["groups"]:
-        read_groups(settings["groups"], known, sizes_allowed=settings["k"] is not None)
-    if settings["predict"]:
-        _check_new_cohort(settings["predict"], cohort, cohort_settings)
+    plan.check_room(study, len(snps))
+    if study.predict:
+        _check_new_cohort(study.predict, cohort, study)
+    return snps if is_all else None
 
 
-def check_before_long_job(cohort_settings: Settings, settings: Settings) -> None:
-    """`check_files` again, without its warnings, unless other rules have yet to make the files."""
-    if all(Path(name).exists() for name in plan.inputs({**cohort_settings, **settings})):
-        logging.disable(logging.WARNING)
-        try:
-            check_files(cohort_settings, settings)
-        finally:
-            logging.disable(logging.NOTSET)
-
-
-def _check_new_cohort(new: Settings, cohort: Cohort, cohort_settings: Settings) -> None:
+def _check_new_cohort(new: NewCohort, cohort: Cohort, study: Study) -> None:
     """Read those of the training cohort's columns that the cohort to predict has too."""
-    _check_genotypes(new["genotypes"], 1)
-    tables = open_new_tables(new, cohort_settings)
-    for trait in cohort_settings["traits"]:
-        if column := tables.find(trait["column"]):
-            read_trait(column, cohort.families[trait["name"]])
+    _check_genotypes(new.genotypes, 1)
+    tables = SampleTables(new, study)
+    for trait in study.traits:
+        if column := tables.find(trait.column or trait.name):
+            read_trait(column, cohort.families[trait.name])
     for name, levels in cohort.levels.items():
         if column := tables.find(name):
             read_covariate(column, name, levels)

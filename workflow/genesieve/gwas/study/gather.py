@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from genesieve.gwas.study.annotation import Annotation
 from genesieve.results import read_result, read_summary
 
 TEXT_COLUMNS = (
     *("trait", "snp", "chrom", "effect_allele", "other_allele", "proxy", "proxy_allele"),
-    *("fid", "iid"),
+    *("fid", "iid", "gene", "gene_id", "symbol"),
 )
 
 
@@ -18,20 +19,55 @@ def read_saved(path: str) -> pd.DataFrame:
     return read_result(path, text=TEXT_COLUMNS)
 
 
-def gather_selected(paths: Iterable[str], marginal: Mapping[str, str]) -> pd.DataFrame:
-    """All selected SNPs, each with the p-value that it has alone; `marginal` is by trait."""
-    selected = _stack(map(read_saved, paths))
+def stack_saved(paths: Iterable[str]) -> pd.DataFrame:
+    """Return the rows of several saved tables of one kind."""
+    return _stack(map(read_saved, paths))
+
+
+def gather_loci(
+    selected: pd.DataFrame, regions: pd.DataFrame, sets: pd.DataFrame, tests: pd.DataFrame
+) -> pd.DataFrame:
+    """Return the SNPs around each of one trait's selected SNPs, and those of its credible set.
+
+    Each has its own test, its `r2` with the selected SNP, and a `pip` if it is in the set.
+    """
+    keys = ["trait", "set", "row"]
+    leads = selected[keys].rename(columns={"row": "selected_row"})
+    near = leads.merge(regions.drop_duplicates(["selected_row", "row"]))[[*keys, "r2"]]
+    members = selected[["trait", "set"]].merge(sets[[*keys, "pip"]])
+    loci = near.merge(members, "outer", keys).astype({"row": int})
+    return loci.merge(tests[["row", "snp", "chrom", "pos", "neg_log10_p"]])
+
+
+def gather_traits(
+    tables: Mapping[str, Sequence[str]],
+    marginal: Mapping[str, str],
+    genes: str | None,
+    autosomes: int | None,
+) -> dict[str, pd.DataFrame]:
+    """Return the study's tables by name, from the fits' `tables` and each trait's tests."""
+    selected, sets, proxies, regions = (
+        stack_saved(tables[name]) for name in ("selected", "credible_sets", "proxies", "regions")
+    )
     selected["marginal_neg_log10_p"] = np.nan
-    for trait, rows in selected.groupby("trait")["row"]:
-        tests = read_saved(marginal[trait]).set_index("row")
-        selected.loc[rows.index, "marginal_neg_log10_p"] = rows.map(tests["neg_log10_p"])
-    return selected
-
-
-def gather_proxies(paths: Iterable[str], selected: pd.DataFrame) -> pd.DataFrame:
-    """The proxies of each trait's SNPs."""
-    proxies = _stack(map(read_saved, paths)).drop_duplicates(["snp", "effect_allele", "proxy"])
-    return selected[["trait", "snp", "effect_allele"]].merge(proxies)
+    loci, places = [], pd.DataFrame(columns=["row", "chrom", "pos"])
+    for trait, path in marginal.items():
+        tests, own = read_saved(path), selected[selected["trait"] == trait]
+        heights = tests.set_index("row")["neg_log10_p"]
+        selected.loc[own.index, "marginal_neg_log10_p"] = own["row"].map(heights).astype(float)
+        loci.append(gather_loci(own, regions, sets, tests))
+        places = _stack([places, tests[places.columns]]).drop_duplicates("row")
+    annotation = Annotation(genes, places["chrom"], autosomes=autosomes)
+    sets = sets.join(annotation.nearest(sets))
+    proxies = proxies.drop_duplicates(["snp", "effect_allele", "proxy"])
+    return {
+        "selected": selected.join(annotation.nearest(selected)),
+        "credible_sets": sets,
+        "proxies": selected[["trait", "snp", "effect_allele"]].merge(proxies),
+        "loci": _stack(loci),
+        "locus_genes": annotation.in_regions(_stack(loci)),
+        "gene_evidence": annotation.evidence(places, sets),
+    }
 
 
 def gather_summaries(sections: Sequence[tuple[str, str]]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from genesieve.threads import spans
 
 MAX_SAMPLES = 20_000
 SNPS_AT_ONCE = 8192
+REGION_SAMPLES, FEWEST_IN_REGION, MOST_IN_REGION = 4000, 40, 2000
 
 
 def ld_proxies(
@@ -38,6 +39,29 @@ def ld_proxies(
     table = pd.DataFrame(np.concatenate(found), columns=["selected", "proxy", "r"])
     table = table.astype({"selected": np.intp, "proxy": np.intp})
     return table.iloc[np.lexsort((-abs(table["r"]), table["selected"]))].reset_index(drop=True)
+
+
+def regions_around(genotypes: Genotypes, selected: NDArray[np.intp], window: int) -> pd.DataFrame:
+    """Return `selected`, `neighbour` (SNP indices, the SNP itself first) and their `r2`.
+
+    A region holds the SNPs within `window` base pairs, but at least the nearest 40 of the
+    chromosome and at most the nearest 2,000. Without a position, the file's order decides.
+    """
+    chrom = pd.factorize(genotypes.snps["chrom"])[0]
+    position = genotypes.snps["pos"].to_numpy()
+    samples = evenly_spaced(genotypes.n_samples, REGION_SAMPLES)
+    regions = [pd.DataFrame({"selected": selected[:0], "neighbour": selected[:0], "r2": 0.0})]
+    for snp in selected:
+        members = np.flatnonzero((chrom == chrom[snp]) & ((position > 0) == (position[snp] > 0)))
+        distance = abs(position[members] - position[snp])
+        size = np.clip((distance <= window).sum(), FEWEST_IN_REGION, MOST_IN_REGION)
+        near = members[np.lexsort((abs(members - snp), distance))[:size]]
+        columns = genotypes.subset(samples=samples, snps=near).columns(dtype=np.float32)
+        products = np.einsum("ij,i->j", columns, columns[:, 0])
+        squares = np.einsum("ij,ij->j", columns, columns)
+        r2 = products**2 / np.maximum(squares * squares[0], 1e-9)
+        regions.append(pd.DataFrame({"selected": snp, "neighbour": near, "r2": r2.astype(float)}))
+    return pd.concat(regions, ignore_index=True)
 
 
 def _correlated(

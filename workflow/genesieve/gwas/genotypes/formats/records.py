@@ -1,6 +1,8 @@
 """What every format hands to the converter: samples, and variants with a dosage per sample."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +70,20 @@ def existing(path: Path) -> Path:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     return path
+
+
+@contextmanager
+def stored_file(path: str | Path) -> Iterator[None]:
+    """Turn a failure to read one of genesieve's own files into an `InputError` that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = "is damaged or cut short" if Path(path).exists() else "is missing"
+        raise InputError(
+            f"{path}: the file {cause}. Delete what is left, and run again."
+        ) from error
 
 
 def read_fields(path: Path, *, skip_lines: int = 0) -> pd.DataFrame:

@@ -1,0 +1,122 @@
+"""The inputs and parameters of a study's jobs, as functions of their wildcards."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from genesieve.gwas import plan
+from genesieve.gwas.genotypes.files import format_of, genotype_files, shape_of, with_companions
+from genesieve.gwas.settings import Phenotyping, Study
+
+Paths = Callable[[Any], list[str]]
+
+
+class Layout:
+    """Tells the rules where things are. `path` locates a result, from its name and study."""
+
+    def __init__(self, studies: Mapping[str, Study], path: Callable[[str, str], str]) -> None:
+        self._studies, self._path = studies, path
+
+    def phenotyping(self, wildcards: Any) -> dict[str, Any]:
+        """Return the training cohort's settings, with the files of a simulation filled in."""
+        return self._training(wildcards).model_dump()
+
+    def source(self, wildcards: Any) -> list[Path]:
+        """Return the file that a conversion reads, then its companions."""
+        files = genotype_files(self._cohort(wildcards, wildcards.cohort).genotypes)
+        return with_companions(files[int(wildcards.number) - 1])
+
+    def snp_map(self, wildcards: Any) -> str | None:
+        """Return the setting of that name for a conversion's cohort."""
+        return self._cohort(wildcards, wildcards.cohort).snp_map
+
+    def conversion_threads(self, wildcards: Any) -> int:
+        """Return the threads of a conversion: only a VCF is parsed on several."""
+        return 4 if ".vcf" in self.source(wildcards)[0].name.lower() else 1
+
+    def mapped(self, wildcards: Any, cohort: str = "training") -> list[str]:
+        """Return what jobs map: each .bed in place, and each other file's converted folder."""
+        files = genotype_files(self._cohort(wildcards, cohort).genotypes)
+        return [
+            str(file)
+            if format_of(file) == "plink"
+            else self._path(f"converted/{cohort}_{number}", wildcards.study)
+            for number, file in enumerate(files, 1)
+        ]
+
+    def companions(self, wildcards: Any, cohort: str = "training") -> list[str]:
+        """Return the .bim and .fam of each .bed."""
+        files = genotype_files(self._cohort(wildcards, cohort).genotypes)
+        beds = [file for file in files if format_of(file) == "plink"]
+        return [str(companion) for bed in beds for companion in with_companions(bed)[1:]]
+
+    def tables(self, wildcards: Any, cohort: str = "training") -> list[str]:
+        """Return the files of the cohort's traits and covariates."""
+        return plan.tables_of(self._cohort(wildcards, cohort))
+
+    def annotation(self, wildcards: Any) -> list[str]:
+        """Return the study's file of genes, if it has one."""
+        study = self._studies[wildcards.study]
+        simulated = self._path("simulated/genes.gtf", wildcards.study)
+        return [study.genes or simulated] * plan.has_genes(study)
+
+    def trait(self, wildcards: Any) -> dict[str, Any]:
+        """Return the settings of the job's trait."""
+        return plan.traits(self._studies[wildcards.study])[wildcards.trait].model_dump()
+
+    def model_title(self, wildcards: Any) -> str:
+        """Return the name of the job's fit."""
+        return plan.title_of(plan.models(self._studies[wildcards.study])[wildcards.model])
+
+    def selected_for_trait(self, wildcards: Any) -> str:
+        """Return the selected SNPs of the fit that the job's trait is in."""
+        folder = plan.JOINT if self._studies[wildcards.study].multivariate else wildcards.trait
+        return self._path(f"traits/{folder}/selected.tsv", wildcards.study)
+
+    def of_traits(self, name: str) -> Paths:
+        """Return the file of this name in each trait's folder."""
+        return self._in_folders(plan.traits, name)
+
+    def of_models(self, name: str) -> Paths:
+        """Return the file of this name in each fit's folder."""
+        return self._in_folders(plan.models, name)
+
+    def given(self, key: str, name: str) -> Paths:
+        """Return a result that exists only in studies that have `key`."""
+        return lambda w: [self._path(name, w.study)] * bool(getattr(self._studies[w.study], key))
+
+    def memory(
+        self, base: int, *, per_million_snps: int, per_million_samples: int = 0
+    ) -> Callable[[Any, int], int]:
+        """Return a job's megabytes, which follow the cohorts' size and double with each retry.
+
+        The genotypes themselves are mapped, and so take no memory that the system cannot reclaim.
+        """
+
+        def megabytes(wildcards: Any, attempt: int) -> int:
+            cohorts = ["training", *["new"] * bool(self._studies[wildcards.study].predict)]
+            shapes = [[*map(shape_of, map(Path, self.mapped(wildcards, c)))] for c in cohorts]
+            snps = max(sum(p for _, p in files) for files in shapes)
+            samples = max((n for files in shapes for n, _ in files), default=0)
+            extra = (per_million_snps * snps + per_million_samples * samples) // 10**6
+            return (base + extra) * 2 ** (attempt - 1)
+
+        return megabytes
+
+    def _in_folders(self, folders: Callable[[Study], Iterable[str]], name: str) -> Paths:
+        return lambda w: [
+            self._path(f"traits/{folder}/{name}", w.study)
+            for folder in folders(self._studies[w.study])
+        ]
+
+    def _cohort(self, wildcards: Any, name: str) -> Any:
+        study = self._studies[wildcards.study]
+        return study.predict if name == "new" else self._training(wildcards)
+
+    def _training(self, wildcards: Any) -> Phenotyping:
+        study = self._studies[wildcards.study]
+        simulated = {
+            "genotypes": [self._path("simulated/cohort.bed", wildcards.study)],
+            "phenotypes": self._path("simulated/phenotypes.tsv", wildcards.study),
+        }
+        return Phenotyping.within(study).model_copy(update=simulated if study.simulate else {})
