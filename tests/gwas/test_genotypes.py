@@ -92,7 +92,7 @@ def test_subsets_carry_their_tables_and_recompute_means():
     [
         (lambda: Genotypes(np.zeros((3, 2), np.uint8), 9), "3 bytes"),
         (lambda: Genotypes(np.zeros((3, 2), np.uint8), 8, snps=pd.DataFrame()), "3 SNPs"),
-        (lambda: Genotypes.from_dosages([[0.5]]), "can be packed"),
+        (lambda: Genotypes.from_dosages([[2.5]]), "between 0 and 2"),
         (lambda: Genotypes.from_dosages([[0]]).recode("codominant"), "Unknown coding"),
         (lambda: Genotypes.from_dosages([[0], [1]])[[0, 0]], "twice"),
     ],

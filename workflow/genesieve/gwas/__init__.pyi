@@ -8,7 +8,14 @@ from .iht.estimators import IHTCV as IHTCV
 from .iht.multivariate import MultivariateIHT as MultivariateIHT
 from .iht.multivariate import MultivariateIHTCV as MultivariateIHTCV
 from .marginal.tests import marginal_tests as marginal_tests
+from .mixed.estimator import MixedIHT as MixedIHT
+from .mixed.heritability import estimate_heritability as estimate_heritability
+from .mixed.kinship import Kinship as Kinship
+from .mixed.tests import mixed_tests as mixed_tests
 from .scores.model import ScoreModel as ScoreModel
+from .scores.polygenic import cross_validate as cross_validate
+from .simulate import correlate_snps as correlate_snps
 from .simulate import simulate_genotypes as simulate_genotypes
 from .simulate import simulate_ld_genotypes as simulate_ld_genotypes
 from .simulate import simulate_trait as simulate_trait
+from .simulate import simulate_traits as simulate_traits

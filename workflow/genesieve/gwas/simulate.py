@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes.arguments import as_packed, finite_rows, whole_number
+from genesieve.gwas.genotypes.dosages import encode
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.packed import CODES, pack
 from genesieve.gwas.glm.families import Family
@@ -111,9 +112,11 @@ def correlate_snps(
     """A copy in which each call of the ``targets`` is the ``source`` SNP's with probability rho."""
     dosages = genotypes.dosages(np.append(source, targets)).T
     copied = np.random.default_rng(seed).random(dosages[1:].shape) < rho
-    classes = np.nan_to_num(np.where(copied, dosages[0], dosages[1:]), nan=3).astype(np.uint8)
-    packed = genotypes.packed().copy()
-    packed[np.atleast_1d(targets)] = pack(CODES[classes])
+    mixed, packed = np.where(copied, dosages[0], dosages[1:]), genotypes.rows().copy()
+    classes = np.nan_to_num(mixed, nan=3).astype(np.uint8)
+    packed[np.atleast_1d(targets)] = (
+        encode(mixed) if genotypes.has_dosages else pack(CODES[classes])
+    )
     result = Genotypes(packed, genotypes.n_samples, snps=genotypes.snps, samples=genotypes.samples)
     return result.recode(genotypes.coding, flipped=genotypes.flipped)
 

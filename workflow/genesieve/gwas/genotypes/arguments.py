@@ -26,7 +26,7 @@ def as_packed(genotypes: Genotypes | ArrayLike) -> Genotypes:
     return checked if isinstance(checked, Genotypes) else Genotypes.from_dosages(checked)
 
 
-def snp_indices(snps: ArrayLike, n_snps: int) -> np.ndarray:
+def snp_indices(snps: ArrayLike | slice, n_snps: int) -> np.ndarray:
     """The SNPs that a list of indices or a mask names."""
     try:
         return np.arange(n_snps)[snps]  # type: ignore[index]

@@ -1,4 +1,4 @@
-"""A samples-by-SNPs matrix that stays packed at 2 bits per genotype, usually in a memory map."""
+"""A samples-by-SNPs matrix that stays packed, at 2 bits a call or 16 a dosage, usually mapped."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 
 from genesieve.errors import InputError
+from genesieve.gwas.genotypes.combine import combine
+from genesieve.gwas.genotypes.dosages import encode, nearest_calls, tally_dosages
 from genesieve.gwas.genotypes.packed import (
     CLASS_OF_CODE,
     CODES,
@@ -20,6 +22,7 @@ from genesieve.gwas.genotypes.packed import (
     pack,
     select_samples,
 )
+from genesieve.gwas.genotypes.rows import StoredRows, read_only
 from genesieve.threads import spans, thread_each, thread_map
 
 # What 0, 1 and 2 copies of the counted allele stand for.
@@ -43,7 +46,8 @@ class Genotypes:
     ----------
     packed
         A (SNPs, ceil(n_samples / 4)) uint8 array in .bed coding, without the three magic bytes,
-        or several that follow one another (one per chromosome). Never copied or written to.
+        a (SNPs, n_samples) uint16 array of dosages from `dosages.encode`, or several such arrays
+        that follow one another (one per chromosome). Never copied or written to.
     snps, samples
         Optional descriptions with one row per SNP or sample. Subsets carry them along.
     coding
@@ -60,13 +64,8 @@ class Genotypes:
         coding: str = "additive",
     ) -> None:
         parts = [packed] if isinstance(packed, np.ndarray) else packed
-        self._row_bytes = -(-n_samples // 4)
-        if any(part.dtype != np.uint8 or part.shape[1:] != (self._row_bytes,) for part in parts):
-            raise InputError(f"{n_samples} samples need uint8 rows of {self._row_bytes} bytes.")
-        self._parts = [np.ascontiguousarray(part) for part in parts]
-        self._part_starts = np.cumsum([0, *map(len, parts)])
-        self._stored_samples = n_samples
-        self._snp_index = np.arange(self._part_starts[-1])
+        self._stored = StoredRows(parts, n_samples)
+        self._snp_index = np.arange(self._stored.n_snps)
         self._sample_index = np.arange(n_samples)
         self.flipped = np.zeros(self.n_snps, bool)
         self.snps = _described(snps, self.n_snps, "SNPs")
@@ -81,15 +80,23 @@ class Genotypes:
         snps: pd.DataFrame | None = None,
         samples: pd.DataFrame | None = None,
     ) -> Genotypes:
-        """Pack an (n, p) array of 0, 1, 2 and NaN (missing)."""
+        """Store an (n, p) array of copies from 0 to 2, NaN where missing; as calls if all are."""
         by_snp = np.asarray(dosages).T
         if by_snp.ndim != 2 or by_snp.dtype.kind not in "biuf":
             raise InputError("Dosages must be a samples-by-SNPs array of numbers.")
         p, n = by_snp.shape
+        blocks = spans(p, max(TILE_SNPS, PACKED_AT_ONCE // max(n, 1)))
         packed = np.empty((p, -(-n // 4)), np.uint8)
-        for block in spans(p, max(TILE_SNPS, PACKED_AT_ONCE // max(n, 1))):
-            packed[block] = pack(_codes(by_snp[block]))
+        for block in blocks:
+            if (codes := _codes(by_snp[block])) is None:
+                parts = [encode(by_snp[each]) for each in blocks]
+                return cls(np.concatenate(parts), n, snps=snps, samples=samples)
+            packed[block] = pack(codes)
         return cls(packed, n, snps=snps, samples=samples)
+
+    @property
+    def has_dosages(self) -> bool:
+        return self._stored.has_dosages
 
     @property
     def n_samples(self) -> int:
@@ -114,8 +121,8 @@ class Genotypes:
             view.samples = _take_rows(self.samples, samples)
             if len(np.unique(view._sample_index)) < view.n_samples:
                 raise InputError("A subset of the genotypes cannot hold a sample twice.")
-        if "counts" in vars(self) and np.array_equal(view._sample_index, self._sample_index):
-            view.counts = self.counts[_or_all(snps)]
+        if "_tallies" in vars(self) and np.array_equal(view._sample_index, self._sample_index):
+            view._tallies = self._tallies[_or_all(snps)]
         return view
 
     def __getitem__(self, key: Selection | tuple[Selection, Selection]) -> Genotypes:
@@ -133,24 +140,23 @@ class Genotypes:
         view.flipped = np.broadcast_to(False if flipped is None else flipped, self.n_snps) != 0
         return view
 
-    @cached_property
+    @property
     def counts(self) -> np.ndarray:
-        """(p, 4) numbers of samples with 0, 1 and 2 copies, and with a missing call. One pass."""
-        included = pack(self.scatter(np.ones((1, self.n_samples), np.uint8)))[0]
-        counts = np.zeros((self.n_snps, 4), np.int64)
+        """(p, 4) numbers of samples with 0, 1 and 2 copies, and with a missing call. One pass.
 
-        def count(stripe: slice) -> None:
-            count_classes(self.stored_rows(stripe), included, counts[stripe])
+        A dosage is shared between its two nearest calls, so the counts of dosages are floats.
+        """
+        return self._tallies[:, :4]
 
-        thread_each(count, spans(self.n_snps, max(STRIPE_SNPS, STRIPE_BYTES // self._row_bytes)))
-        counts[:, 0] = self.n_samples - counts @ (0, 1, 1, 1)
-        return counts
+    @property
+    def n_called(self) -> np.ndarray:
+        return self.n_samples - self.counts[:, 3].astype(np.int64)
 
     @cached_property
     def means(self) -> np.ndarray:
         """(p,) mean of the coded calls; 0 for a SNP that has none."""
-        called = self.n_samples - self.counts[:, 3]
-        return np.einsum("ij,ij->i", self.counts[:, :3], self._coded()) / np.maximum(called, 1)
+        totals = np.einsum("ij,ij->i", self.counts[:, :3], self._coded())
+        return totals / np.maximum(self.n_called, 1)
 
     @cached_property
     def scales(self) -> np.ndarray:
@@ -164,6 +170,18 @@ class Genotypes:
         values = np.zeros((self.n_snps, 4))
         values[:, :3] = (self._coded() - self.means[:, None]) / self.scales[:, None]
         return values
+
+    @cached_property
+    def squares(self) -> np.ndarray:
+        """(p,) sums of squares of the columns of X."""
+        squares = (self.counts * self.values**2).sum(axis=1)
+        if self.has_dosages:
+            squares -= np.vecdot(self._tallies[:, 4:], np.diff(self.values[:, :3]) ** 2)
+        return np.maximum(squares, 0)
+
+    def weighted_squares(self, weights: np.ndarray) -> np.ndarray:
+        """(p,) sums of squares under (n,) ``weights``, in single precision."""
+        return self._transpose_dot(weights.astype(np.float32), None, squared=True)
 
     def columns(self, snps: Selection = None, *, dtype: DTypeLike = np.float64) -> np.ndarray:
         """Some columns of X as a dense (n, len(snps)) array."""
@@ -180,23 +198,21 @@ class Genotypes:
         ``values`` (p, 4) or (4,) replaces the attribute of that name, to multiply by raw dosages,
         their squares or an indicator of missingness.
         """
-        stored = self.scatter(_floats(right, self.n_samples).T).T
-        tables = self._tables(values, stored.dtype)
-        product = np.zeros((self.n_snps, *stored.shape[1:]), stored.dtype)
+        return self._transpose_dot(right, values, squared=False)
 
-        def multiply(stripe: slice) -> None:
-            for snps, samples, tile in self._tiles(stripe, tables):
-                product[stripe][snps] += tile @ stored[samples]
+    def dot(
+        self, right: np.ndarray, *, values: np.ndarray | None = None, exact: bool = True
+    ) -> np.ndarray:
+        """XB for B of shape (p,) or (p, m), reading only the SNPs whose row of B is not zero.
 
-        thread_each(multiply, spans(self.n_snps, STRIPE_SNPS))
-        return product
-
-    def dot(self, right: np.ndarray, *, values: np.ndarray | None = None) -> np.ndarray:
-        """XB for B of shape (p,) or (p, m), reading only the SNPs whose row of B is not zero."""
-        right = _floats(right, self.n_snps)
+        Unless ``exact``, the product has four digits, and takes a fraction of the time.
+        """
+        right = _floats(right if exact else np.asarray(right, np.float32), self.n_snps)
         used = np.flatnonzero(right.any(axis=tuple(range(1, right.ndim))))
         tables = self._tables(values, right.dtype)
-        total = np.zeros((self._stored_samples, *right.shape[1:]), right.dtype)
+        is_rough = not (exact or self.has_dosages)
+        shape = (self._stored.n_samples, *right.shape[1:])
+        total = np.zeros(shape, right.dtype, order="F" if is_rough else "C")
 
         def multiply(stripe: slice) -> np.ndarray:
             partial, effects = np.zeros_like(total), right[used[stripe]]
@@ -204,43 +220,81 @@ class Genotypes:
                 partial[samples] += tile.T @ effects[snps]
             return partial
 
-        return sum(thread_map(multiply, spans(len(used), STRIPE_SNPS)), total)[self._sample_index]
+        if is_rough:
+            for part, inside, rows in self._stored.locate(self._snp_index[used]):
+                effects = np.atleast_2d(right.T).take(used[inside], axis=1)
+                products = combine(part, rows, tables[used[inside]], effects)
+                total += products[:, : len(total)].T.reshape(shape)
+        else:
+            total = sum(thread_map(multiply, spans(len(used), STRIPE_SNPS)), total)
+        return total if self._has_stored_samples else total[self._sample_index]
 
-    def packed(self, snps: Selection = None) -> np.ndarray:
-        """The .bed rows of some SNPs for exactly this view's samples."""
+    def rows(self, snps: Selection = None) -> np.ndarray:
+        """The rows of some SNPs, of calls or of dosages, for exactly this view's samples."""
         rows = self.stored_rows(_or_all(snps))
         if self._has_stored_samples:
             return rows
+        if self.has_dosages:
+            return read_only(rows.take(self._sample_index, axis=1))
         repacked = np.zeros((len(rows), -(-self.n_samples // 4)), np.uint8)
         select_samples(rows, self._sample_index, repacked)
-        return _read_only(repacked)
+        return read_only(repacked)
+
+    def packed(self, snps: Selection = None) -> np.ndarray:
+        """`rows` in .bed coding: dosages become their nearest calls."""
+        return read_only(nearest_calls(self.rows(snps))) if self.has_dosages else self.rows(snps)
 
     def stored_rows(self, snps: Index) -> np.ndarray:
-        """The .bed rows of some SNPs with every stored sample; no copy if they are adjacent."""
-        index = self._snp_index[snps]
-        part_of = np.searchsorted(self._part_starts, index, side="right") - 1
-        within = index - self._part_starts[part_of]
-        if len(index) and (part_of == part_of[0]).all():
-            only, adjacent = self._parts[part_of[0]], (np.diff(index) == 1).all()
-            return _read_only(
-                only[within[0] : within[-1] + 1] if adjacent else only.take(within, 0)
-            )
-        rows = np.empty((len(index), self._row_bytes), np.uint8)
-        for part in np.unique(part_of):
-            rows[part_of == part] = self._parts[part][within[part_of == part]]
-        return _read_only(rows)
+        """The rows of some SNPs with every stored sample; no copy if they are adjacent."""
+        return self._stored.take(self._snp_index[snps])
 
     def scatter(self, vectors: np.ndarray) -> np.ndarray:
         """Lay (..., n) vectors out like ``stored_rows``, with 0 for samples outside this view."""
         if self._has_stored_samples:
             return vectors
-        stored = np.zeros((*vectors.shape[:-1], self._stored_samples), vectors.dtype)
+        stored = np.zeros((*vectors.shape[:-1], self._stored.n_samples), vectors.dtype)
         stored[..., self._sample_index] = vectors
         return stored
 
     @cached_property
     def _has_stored_samples(self) -> bool:
-        return np.array_equal(self._sample_index, np.arange(self._stored_samples))
+        return np.array_equal(self._sample_index, np.arange(self._stored.n_samples))
+
+    @cached_property
+    def _tallies(self) -> np.ndarray:
+        """The counts and, for dosages, the further sums of `tally_dosages`."""
+        included = self.scatter(np.ones((1, self.n_samples), np.uint8))
+        if self.has_dosages:
+            tally, tallies = tally_dosages, np.zeros((self.n_snps, 6))
+        else:
+            tally, tallies = count_classes, np.zeros((self.n_snps, 4), np.int64)
+            included = pack(included)
+
+        def count(stripe: slice) -> None:
+            tally(self.stored_rows(stripe), included[0], tallies[stripe])
+
+        thread_each(count, self._stripes(max(STRIPE_SNPS, STRIPE_BYTES // self._stored.width)))
+        tallies[:, 0] = self.n_samples - tallies[:, :4] @ (0, 1, 1, 1)
+        return tallies
+
+    def _stripes(self, snps: int = STRIPE_SNPS) -> list[slice]:
+        """Tasks of that many SNPs; fewer of dosages, whose rows are eight times as long."""
+        return spans(self.n_snps, snps // 8 if self.has_dosages else snps)
+
+    def _transpose_dot(
+        self, right: np.ndarray, values: np.ndarray | None, *, squared: bool
+    ) -> np.ndarray:
+        stored = self.scatter(_floats(right, self.n_samples).T).T
+        tables = self._tables(values, stored.dtype)
+        product = np.zeros((self.n_snps, *stored.shape[1:]), stored.dtype)
+
+        def multiply(stripe: slice) -> None:
+            for snps, samples, tile in self._tiles(stripe, tables):
+                entries = np.square(tile, out=tile) if squared else tile
+                product[stripe][snps] += entries @ stored[samples]
+
+        thread_each(multiply, self._stripes())
+        return product
 
     def _coded(self) -> np.ndarray:
         numbers = np.array(CODINGS[self.coding])
@@ -248,7 +302,7 @@ class Genotypes:
 
     def _view(self) -> Genotypes:
         view = copy.copy(self)
-        for cached in ("counts", "means", "scales", "values", "_has_stored_samples"):
+        for cached in ("_tallies", "means", "scales", "values", "squares", "_has_stored_samples"):
             vars(view).pop(cached, None)
         return view
 
@@ -259,10 +313,10 @@ class Genotypes:
     def _tiles(
         self, snps: np.ndarray | slice, tables: np.ndarray
     ) -> Iterator[tuple[slice, slice, np.ndarray]]:
-        return tiles(self.stored_rows(snps), tables[snps], self._stored_samples)
+        return tiles(self.stored_rows(snps), tables[snps], self._stored.n_samples)
 
     def _decode(self, snps: Index, values: np.ndarray) -> np.ndarray:
-        dense = np.empty((len(values), self._stored_samples), values.dtype)
+        dense = np.empty((len(values), self._stored.n_samples), values.dtype)
         decode(self.stored_rows(snps), values.take(CLASS_OF_CODE, axis=1), 0, dense)
         return (dense if self._has_stored_samples else dense.take(self._sample_index, axis=1)).T
 
@@ -280,10 +334,11 @@ def tiles(
             yield rows, samples, tile
 
 
-def _codes(dosages: np.ndarray) -> np.ndarray:
+def _codes(dosages: np.ndarray) -> np.ndarray | None:
+    """The 2-bit codes, or None unless all are calls."""
     classes = [dosages == 0, dosages == 1, dosages == 2, np.isnan(dosages)]
     if sum(map(np.count_nonzero, classes)) < dosages.size:
-        raise InputError("Only the genotypes 0, 1, 2 and NaN can be packed.")
+        return None
     return reduce(np.add, (code * mask for code, mask in zip(CODES, classes, strict=True)))
 
 
@@ -312,9 +367,3 @@ def _floats(array: np.ndarray, length: int) -> np.ndarray:
     if len(array) != length:
         raise ValueError(f"Expected {length} rows to multiply by, not {len(array)}.")
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """Numba compiles once per array type, so writable rows are passed like mapped ones."""
-    array.flags.writeable = False
-    return array

@@ -2,7 +2,8 @@
 
 Sample ``i`` occupies bits ``2 * (i % 4)`` and up of byte ``i // 4``. A *table* gives the number
 that each of the four codes stands for, so one set of kernels serves every coding, imputation and
-standardisation. The kernels run on one thread and release the GIL; callers divide the work.
+standardisation. Those that take a table also take rows of 16-bit dosages, and interpolate it.
+The kernels run on one thread and release the GIL; callers divide the work.
 """
 
 from typing import Any
@@ -19,6 +20,7 @@ intrinsic: Any = extending.intrinsic
 # The 2-bit codes of 0, 1 and 2 copies of the second allele, and of a missing call.
 CODES = np.array([0b00, 0b10, 0b11, 0b01], dtype=np.uint8)
 CLASS_OF_CODE = np.argsort(CODES)
+ONE_COPY, MISSING = 16384, 65535  # as dosages
 LANES = 16
 GRAM_TILE = 512  # samples in one matrix product
 STRETCH = 2048  # samples decoded at once, to stay in the level 1 cache
@@ -79,7 +81,20 @@ def _expand(typing_context: Any, row: Any, table: Any, out: Any, group: Any) -> 
 
 
 @kernel
+def _interpolate(dosages: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
+    none, missing, one, two = table[0], table[1], table[2], table[3]
+    first, second = (one - none) / ONE_COPY, (two - one) / ONE_COPY
+    for i in range(len(out)):
+        steps = np.float64(dosages[i])
+        value = none + first * min(steps, ONE_COPY) + second * max(steps - ONE_COPY, 0)
+        out[i] = missing if dosages[i] == MISSING else value
+
+
+@kernel
 def _decode_row(row: np.ndarray, table: np.ndarray, start: int, out: np.ndarray) -> None:
+    if row.itemsize == 2:
+        _interpolate(row[start:], table, out)
+        return
     rest = row[start // 4 :]
     for group in range(len(out) // LANES):
         _expand(rest, table, out, group)

@@ -5,7 +5,6 @@ Three digits are enough for that, and 16-bit multiply-adds are twice as fast as 
 """
 
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numba import types
 from numba.core import cgutils, codegen
 
 from genesieve.accelerate import kernel
+from genesieve.gwas.genotypes.combine import aligned_zeros
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.packed import intrinsic
 from genesieve.threads import spans, thread_each
@@ -32,18 +32,22 @@ def scan(genotypes: Genotypes, residuals: np.ndarray, *, backwards: bool = False
 
     ``backwards`` changes only the order of reading.
     """
+    if genotypes.has_dosages:  # 10 bits would round them
+        return np.ascontiguousarray(genotypes.transpose_dot(residuals.T.astype(np.float32)).T)
     stored = np.ascontiguousarray(genotypes.scatter(residuals), np.float32)
     row_bytes = -(-stored.shape[1] // 4)
     chunks = -(-row_bytes // CHUNK_BYTES)
     chunk_bytes = _round_up(-(-row_bytes // chunks), LANES)
-    vectors = _aligned_zeros(chunks, _round_up(len(stored), BLOCK_RESIDUALS), 4 * chunk_bytes)
+    vectors = aligned_zeros(
+        np.int16, chunks, _round_up(len(stored), BLOCK_RESIDUALS), 4 * chunk_bytes
+    )
     units = np.empty(len(stored))
     _quantise(stored, vectors, units)
     sums = vectors.sum(axis=(0, 2))[: len(units)] * units
     values, products = genotypes.values, np.empty((len(stored), genotypes.n_snps), np.float32)
 
     def multiply(snps: slice) -> None:
-        tile = _aligned_zeros(BLOCK_SNPS, 4 * chunk_bytes)
+        tile = aligned_zeros(np.int16, BLOCK_SNPS, 4 * chunk_bytes)
         rows = genotypes.stored_rows(snps)
         _multiply(rows, values[snps], vectors, units, sums, tile, snps.start, products)
 
@@ -54,13 +58,6 @@ def scan(genotypes: Genotypes, residuals: np.ndarray, *, backwards: bool = False
 
 def _round_up(number: int, multiple: int) -> int:
     return -(-number // multiple) * multiple
-
-
-def _aligned_zeros(*shape: int) -> np.ndarray:
-    """An int16 array that starts a cache line, so that no vector load straddles two."""
-    size = prod(shape)
-    memory = np.zeros(size + 32, np.int16)
-    return memory[-memory.ctypes.data % 64 // 2 :][:size].reshape(shape)
 
 
 @kernel(fastmath=True)

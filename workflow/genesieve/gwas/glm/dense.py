@@ -94,9 +94,7 @@ def fit_exactly(
         covariance = curvature = ridged_inverse(design.T * weights @ design)
         if firth:
             leverages = weights * np.vecdot(design @ covariance, design)
-            residuals = (
-                residuals + leverages * _log_weight_slopes(family, r, y, offset + design @ coef) / 2
-            )
+            residuals = residuals + firth_residuals(family, r, y, offset + design @ coef, leverages)
             curvature = ridged_inverse(design.T * (weights * (1 + leverages)) @ design)
         score = design.T @ residuals
         step = curvature @ score
@@ -113,11 +111,14 @@ def fit_exactly(
     return Fit(coef, covariance, False)
 
 
-def _log_weight_slopes(family: Family, r: float, y: Doubles, eta: Doubles) -> Doubles:
-    """d log(weight) / d eta, by central differences so as to serve every link."""
+def firth_residuals(
+    family: Family, r: float, y: Doubles, eta: Doubles, leverages: Doubles
+) -> Doubles:
+    """What Firth's penalty adds to the working residuals."""
+    # d log(weight) / d eta, by central differences so as to serve every link.
     everyone, step = np.ones(len(y), bool), 1e-5 * abs(eta) + 1e-8
     above, below = (family.evaluate(y, eta + shift, everyone, r)[1] for shift in (step, -step))
-    return np.log(above / below) / (2 * step)
+    return leverages * (np.log(above / below) / (2 * step)) / 2
 
 
 def ridged_inverse(information: Doubles) -> Doubles:

@@ -72,6 +72,11 @@ class Family:
         family, link = self.codes
         return link in (INVERSE, INVERSE_SQUARE) or (link == IDENTITY and family != NORMAL)
 
+    @property
+    def can_separate(self) -> bool:
+        """Whether an effect can be infinite, as when all carriers are cases."""
+        return self.name == "bernoulli" or (self.link == "log" and not self.has_dispersion)
+
     def check(self, y: np.ndarray) -> None:
         """Refuse a response that the family cannot have produced."""
         if self.name == "bernoulli":
@@ -95,6 +100,12 @@ class Family:
         means = np.empty(len(eta))
         _means(*self.codes, np.ascontiguousarray(eta, np.float64), means)
         return means
+
+    def variance(self, means: np.ndarray, r: float) -> np.ndarray:
+        """The variance at each mean, for a dispersion of 1."""
+        variances = np.empty(len(means))
+        _variances(self.codes[0], r, means, variances)
+        return variances
 
     def evaluate(
         self, y: np.ndarray, eta: np.ndarray, training: np.ndarray, r: float
@@ -193,6 +204,12 @@ def _variance_and_deviance(family: int, r: float, y: float, mean: float) -> tupl
 def _means(family: int, link: int, eta: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(eta)):
         out[i] = _clip(family, _inverse_link(link, eta[i])[0])
+
+
+@kernel
+def _variances(family: int, r: float, means: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(means)):
+        out[i] = _variance_and_deviance(family, r, means[i], means[i])[0]
 
 
 @kernel

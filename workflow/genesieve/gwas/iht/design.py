@@ -25,7 +25,7 @@ class Design(NamedTuple):
     """
 
     dense: np.ndarray  # (columns, n)
-    packed: np.ndarray  # (columns, ceil(n / 4))
+    packed: np.ndarray  # (columns, ceil(n / 4)) calls, or (columns, n) dosages
     tables: np.ndarray  # (columns, 4)
 
     @classmethod
@@ -43,7 +43,7 @@ class Design(NamedTuple):
 
     def extended(self, other: Design) -> Design:
         pairs = zip(self, other, strict=True)
-        return Design(*(np.concatenate([old, new]) if len(new) else old for old, new in pairs))
+        return Design(*(_stacked(old, new) for old, new in pairs))
 
     def dot(self, columns: np.ndarray, coef: np.ndarray) -> np.ndarray:
         """X[:, columns] @ coef."""
@@ -71,6 +71,8 @@ class Design(NamedTuple):
 
     def squares(self, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weighted sums of squares of some columns."""
+        if self.packed.dtype == np.uint16:  # a table of squares cannot be interpolated
+            return np.array([self.dot(one, np.ones(1)) ** 2 @ weights for one in columns[:, None]])
         return Design(self.dense**2, self.packed, self.tables**2).transpose_dot(columns, weights)
 
 
@@ -85,7 +87,7 @@ class PackedSnps:
 
     def design(self, snps: np.ndarray) -> Design:
         tables = self._values[snps].take(CLASS_OF_CODE, axis=1)
-        return Design(np.empty((0, self.n_samples)), self.genotypes.packed(snps), tables)
+        return Design(np.empty((0, self.n_samples)), self.genotypes.rows(snps), tables)
 
     def scan(self, residuals: np.ndarray) -> np.ndarray:
         """(m, p) products of (m, n) residuals with every SNP, to about three digits."""
@@ -112,6 +114,11 @@ class DenseSnps:
 
 
 Snps = PackedSnps | DenseSnps
+
+
+def _stacked(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """An array without rows has no say in the type or the width."""
+    return np.concatenate([old, new] if len(old) else [new]) if len(new) else old
 
 
 def standardise(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -54,9 +54,7 @@ class Inputs:
             raise InputError(f"IHT needs 3 samples and a SNP, but has {n} samples and {p} SNPs.")
         y = finite_rows(y, "The trait", n, "samples")
         rows, means, scales = standardise(covariate_matrix(covariates, n))
-        priorities = np.ones(p) if weights is None else finite_rows(weights, "weights", p, "SNPs")
-        if priorities.ndim != 1 or (priorities <= 0).any():
-            raise InputError("weights must be one positive number for each SNP.")
+        priorities = prior_weights(weights, p)
         kept = np.ones(1 + len(rows), bool)
         if competing is not None:
             kept[1:] = finite_rows(competing, "competing", len(rows), "covariates") == 0
@@ -91,6 +89,13 @@ class Inputs:
             raise InputError(f"k = {k} is above the limit of {MAX_EFFECTS} effects.")
         if isinstance(sparsity, Grouped) and not self.kept.all():
             raise InputError("Covariates cannot compete with grouped SNPs; they have no group.")
+
+
+def prior_weights(weights: ArrayLike | None, p: int) -> np.ndarray:
+    priorities = np.ones(p) if weights is None else finite_rows(weights, "weights", p, "SNPs")
+    if priorities.ndim != 1 or (priorities <= 0).any():
+        raise InputError("weights must be one positive number for each SNP.")
+    return priorities
 
 
 def make_sparsity(

@@ -20,10 +20,7 @@ def unbounded(likelihood: GlmLikelihood, model: Model) -> np.ndarray:
     usual = likelihood.evaluate(
         features[:1], likelihood.intercept_only().model.coef, model.r
     ).weights
-    can_separate = family.name == "bernoulli" or (
-        family.link == "log" and not family.has_dispersion
-    )
-    if not can_separate or (SEPARATED * weights >= usual).all():
+    if not family.can_separate or (SEPARATED * weights >= usual).all():
         return np.zeros(len(features), bool)
     variances, usual_variances = (
         ridged_inverse(likelihood.design.gram(features, features, w)).diagonal()

@@ -80,7 +80,7 @@ class _SnpModels:
     @np.errstate(all="ignore")  # an overflow makes the SNP doubtful
     def fit(self, snps: NDArray[np.intp]) -> None:
         """Finish some SNPs' models, in place."""
-        packed, doubtful = self.genotypes.packed(snps), np.zeros(len(snps), bool)
+        packed, doubtful = self.genotypes.rows(snps), np.zeros(len(snps), bool)
         active = np.arange(len(snps))
         for _ in range(MAX_STEPS):
             shift, error = self._step(snps[active], packed)
@@ -101,9 +101,7 @@ class _SnpModels:
         genotypes, null = self.genotypes, self.null
         weighted = np.column_stack([null.basis * null.weights[:, None], null.residuals])
         products = genotypes.transpose_dot(weighted.astype(np.float32))
-        squares = genotypes.transpose_dot(
-            null.weights.astype(np.float32), values=genotypes.values**2
-        )
+        squares = genotypes.weighted_squares(null.weights)
         self.projections = products[:, :-1]
         spread = squares - (self.projections**2).sum(axis=1)
         spread[spread <= 10 * COLLINEAR_BELOW * squares] = np.nan

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesieve.accelerate import kernel
+from genesieve.gwas.genotypes.dosages import nearest_calls
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.threads import spans, thread_map
 
@@ -23,7 +24,7 @@ def linear_effects(
     residuals -= basis @ (basis.T @ residuals)
     columns = np.column_stack([basis, residuals])
     products = genotypes.transpose_dot(columns)
-    gg = (genotypes.counts * genotypes.values**2).sum(axis=1)
+    gg = genotypes.squares
     # Sums of products of SNP and trait, once the covariates are projected out of both.
     sums = np.empty((genotypes.n_snps, 2, 2))
     sums[:, 0, 0] = gg - (products[:, :-1] ** 2).sum(axis=1)
@@ -35,7 +36,8 @@ def linear_effects(
 
     def without_missing(snps: NDArray[np.intp]) -> None:
         lost = np.zeros((len(snps), *whole.shape))
-        _missing_products(genotypes.stored_rows(snps), stored, lost)
+        rows = genotypes.stored_rows(snps)
+        _missing_products(nearest_calls(rows) if genotypes.has_dosages else rows, stored, lost)
         gram = whole - lost
         crossed = np.stack([products[snps, :-1], gram[:, :-1, -1]], axis=2)
         sums[snps, 0, 0], sums[snps, 1, 1] = gg[snps], gram[:, -1, -1]
@@ -44,7 +46,7 @@ def linear_effects(
     incomplete = np.flatnonzero(genotypes.counts[:, 3])
     list(thread_map(without_missing, [incomplete[s] for s in spans(len(incomplete), STRIPE_SNPS)]))
 
-    df = genotypes.n_samples - genotypes.counts[:, 3] - basis.shape[1] - 1
+    df = genotypes.n_called - basis.shape[1] - 1
     spread = np.where((sums[:, 0, 0] > COLLINEAR_BELOW * gg) & (df > 0), sums[:, 0, 0], np.nan)
     slope = sums[:, 0, 1] / spread
     unexplained = np.maximum(sums[:, 1, 1] - slope * sums[:, 0, 1], 1e-15 * sums[:, 1, 1])

@@ -49,18 +49,24 @@ def marginal_tests(
     basis, _ = orthonormal_basis(covariate_matrix(covariates, len(y)))
     check_unexplained("The trait", y, basis)
     genotypes = genotypes.recode("additive")
-    n_called = genotypes.n_samples - genotypes.counts[:, 3]
+    n_called = genotypes.n_called
 
     with one_blas_thread(), np.errstate(all="ignore"):
         if model.is_least_squares:
             beta, se = linear_effects(genotypes, y, basis)
             firth = np.zeros(len(beta), bool)
-            log_p = _log_two_sided_t(beta / se, n_called - basis.shape[1] - 1)
+            log_p = log_two_sided_t(beta / se, n_called - basis.shape[1] - 1)
         else:
             beta, se, firth = glm_effects(
                 genotypes, y, basis, model, r=r, overdispersion=overdispersion
             )
             log_p = np.log(2) + special.log_ndtr(-abs(beta / se))
+    return table_of_tests(n_called, beta, se, log_p, firth=firth)
+
+
+def table_of_tests(
+    n_called: np.ndarray, beta: np.ndarray, se: np.ndarray, log_p: np.ndarray, *, firth: ArrayLike
+) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "n": n_called,
@@ -79,7 +85,7 @@ def genomic_inflation(p: ArrayLike) -> float:
     return float(special.chdtri(1, np.median(p)) / MEDIAN_CHI_SQUARE) if len(p) else np.nan
 
 
-def _log_two_sided_t(t: NDArray[np.float64], df: NDArray[np.int64]) -> NDArray[np.float64]:
+def log_two_sided_t(t: NDArray[np.float64], df: NDArray[np.int64]) -> NDArray[np.float64]:
     log_p = np.log(2 * special.stdtr(df, -abs(t)))
     # Where that underflows: the density, times the leading terms of its Mills ratio.
     far = log_p < -700

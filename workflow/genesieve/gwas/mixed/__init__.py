@@ -1,0 +1,1 @@
+"""The mixed model: SNP effects beside a polygenic background that relatives share."""

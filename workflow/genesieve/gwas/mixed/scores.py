@@ -1,0 +1,83 @@
+"""Turn each SNP's score and information into an effect, its standard error and a p-value."""
+
+import numpy as np
+from scipy import special
+
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.marginal.tests import log_two_sided_t
+from genesieve.gwas.mixed.fitting import MixedFit
+from genesieve.gwas.mixed.saddlepoint import upper_tail
+from genesieve.threads import thread_map
+
+NORMAL_BELOW = 2.0  # standard deviations, within which the normal approximation holds
+HARMLESS = 0.005  # relative error of a normal deviate
+LEAST_EXCESS = 1e-7  # Poisson's, to spare its formula a case of its own
+WITHIN_REACH = 1 - 1e-3  # of the highest score possible, which has no saddlepoint
+
+
+def score_tests(
+    fit: MixedFit, genotypes: Genotypes, scores: np.ndarray, information: np.ndarray
+) -> np.ndarray:
+    """Return the (p, 3) effects, standard errors and log p-values of x'Py and x'Px."""
+    effects = scores / information
+    if fit.trait.family.is_least_squares:
+        df = np.full(len(scores), fit.model.degrees_of_freedom - 1)
+        unexplained = np.maximum(fit.sum_of_squares - effects * scores, 1e-12 * fit.sum_of_squares)
+        errors = np.sqrt(unexplained / df / information)
+        return np.column_stack([effects, errors, log_two_sided_t(effects / errors, df)])
+
+    errors = np.sqrt(fit.dispersion / information)
+    z = effects / errors
+    log_p = np.log(2) + special.log_ndtr(-abs(z))
+    if fit.trait.family.name != "normal":
+        tails = _Tails(fit)
+        skewed = np.flatnonzero((abs(z) > NORMAL_BELOW) & (tails.error(genotypes, z) > HARMLESS))
+
+        def correct(snp: int) -> tuple[float, float]:
+            return tails.test(genotypes.columns([snp])[:, 0], z[snp])
+
+        for snp, (log_p[snp], shortening) in zip(skewed, thread_map(correct, skewed), strict=True):
+            effects[snp] *= shortening
+        errors[skewed] = abs(effects[skewed] / special.ndtri_exp(log_p[skewed] - np.log(2)))
+    return np.column_stack([effects, errors, log_p])
+
+
+class _Tails:
+    """The distribution of scores, given the fitted means."""
+
+    def __init__(self, fit: MixedFit) -> None:
+        trait, family = fit.trait, fit.trait.family
+        self.model, self.dispersion = fit.model, fit.dispersion
+        self.means = family.mean(fit.eta)
+        unit_variances = family.variance(self.means, trait.r)
+        self.variances = fit.dispersion * unit_variances
+        self.is_discrete = not family.has_dispersion
+        self.excesses = self.variances / self.means - self.is_discrete
+        if family.name != "bernoulli":
+            self.excesses = np.maximum(self.excesses, LEAST_EXCESS)
+        self.variances = self.means * (self.excesses + self.is_discrete)
+        # A weighted SNP's score is its product with these multiples of y - mean.
+        falls = family.link.startswith("inverse")
+        self.multiples = (-1 if falls else 1) / np.sqrt(unit_variances)
+
+    def error(self, genotypes: Genotypes, z: np.ndarray) -> np.ndarray:
+        """Return a rough bound of each normal deviate's relative error, from its cumulants."""
+        third, fourth = (np.vecdot(genotypes.counts, genotypes.values**k) for k in (3, 4))
+        skew = np.mean((1 + 2 * np.maximum(self.excesses, 0)) ** 2 / self.variances) ** 0.5
+        squares = genotypes.squares
+        return abs(z * third) * skew / squares**1.5 / 6 + z**2 * fourth * skew**2 / squares**2 / 24
+
+    def test(self, column: np.ndarray, z: float) -> tuple[float, float]:
+        """Return the two-sided log p-value, and the effect over its one-step estimate."""
+        x = np.sign(z) * self.multiples * self.model.project(self.model.roots * column)
+        variance = x**2 @ self.variances
+        score = abs(z) * np.sqrt(variance)
+        if self.excesses[0] < 0:
+            score = min(score, WITHIN_REACH * (np.maximum(x, 0).sum() - x @ self.means))
+        elif x.max() <= 0:
+            score = min(score, -WITHIN_REACH * x @ self.means)
+        (seen, tilt), (opposite, _) = (
+            upper_tail(score, side, self.means, self.excesses, self.is_discrete) for side in (x, -x)
+        )
+        log_p = np.logaddexp(special.log_ndtr(-seen), special.log_ndtr(-opposite))
+        return float(min(log_p, np.log(0.5))), tilt * variance / score

@@ -1,0 +1,167 @@
+"""One test per SNP under the mixed model."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from genesieve.errors import InputError
+from genesieve.gwas.genotypes.arguments import as_packed, snp_indices
+from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.genotypes.scan import scan
+from genesieve.gwas.glm.families import Family
+from genesieve.gwas.iht.sparsity import largest
+from genesieve.gwas.marginal.tests import table_of_tests
+from genesieve.gwas.mixed.environment import shared_environment
+from genesieve.gwas.mixed.fitting import (
+    MixedFit,
+    Trait,
+    fit_mixed,
+    fit_without_snps,
+    matching_kinship,
+    refit_parts,
+)
+from genesieve.gwas.mixed.implicit import ImplicitMatrix
+from genesieve.gwas.mixed.kinship import Kinship
+from genesieve.gwas.mixed.linear import WHOLE_GENOME
+from genesieve.gwas.mixed.scores import score_tests
+from genesieve.progress import tracked
+from genesieve.threads import one_blas_thread, spans
+
+SHARED_ABOVE = 2.0  # the normal deviate from which families count as sharing an environment
+COLLINEAR_BELOW = 1e-6  # the share of a SNP's information that the covariates must leave
+GENOTYPES_AT_ONCE = 4_000_000_000  # 1 GB, which is still in the page cache for a second pass
+# Where the approximate information is off by over 3%, the strongest SNPs get their exact one.
+NOTABLE_SPREAD, NOTABLE_CHI_SQUARE, MAX_REFINED_GENOTYPES = 0.03, 12, 4_000_000
+
+
+@one_blas_thread()
+def mixed_tests(
+    genotypes: Genotypes | ArrayLike,
+    y: ArrayLike,
+    covariates: ArrayLike | None = None,
+    *,
+    family: str = "normal",
+    link: str | None = None,
+    r: float | None = None,
+    loco: bool | Literal["auto"] = "auto",
+    given: ArrayLike | None = None,
+    snps: ArrayLike | None = None,
+    kinship: Kinship | None = None,
+) -> pd.DataFrame:
+    """Return a test of each SNP's additive effect, given the covariates and the samples' kinship.
+
+    Normal traits get t tests at the heritability without the SNP (Kang et al. 2010). Other traits
+    get score tests (Chen et al. 2016), with a saddlepoint correction beyond two standard
+    deviations. A missing call takes the SNP's mean.
+
+    Parameters
+    ----------
+    genotypes, y, covariates
+        (n, p), (n,) and (n, c). An intercept is added. Chromosomes are ``genotypes.snps["chrom"]``.
+    family, link, r
+        As for `IHT`.
+    loco
+        Whether to leave the tested SNP's chromosome out of the kinship, which has more power.
+        ``auto`` does so unless there is no map, or close relatives share an environment.
+    given
+        Selected SNPs. Each is a covariate in the tests of the other chromosomes.
+    snps
+        Indices or a mask of the SNPs to test. Default: all.
+    kinship
+        A `Kinship` of these genotypes, to share with other fits.
+
+    Returns
+    -------
+    The columns of `marginal_tests`; `firth` is False. ``attrs`` holds `loco`, as it was decided,
+    and `heritability` and `heritability_se` without any SNP as a covariate.
+    """
+    if loco not in (True, False, "auto"):
+        raise InputError(f"loco must be True, False or 'auto', not {loco!r}.")
+    genotypes = as_packed(genotypes)
+    trait = Trait.checked(y, covariates, genotypes.n_samples, Family.named(family, link), r)
+    kinship = matching_kinship(genotypes, kinship)
+    genotypes = kinship.background.genotypes
+    tested = snp_indices(slice(None) if snps is None else snps, genotypes.n_snps)
+    given = snp_indices([] if given is None else given, genotypes.n_snps)
+
+    has_map = bool((kinship.background.parts != WHOLE_GENOME).any())
+    if loco != "auto" and loco and not has_map:
+        raise InputError("loco: no chromosome can be left out, since the SNPs are all on one.")
+    null = fit_without_snps(kinship, trait)
+    if loco == "auto":
+        is_moot = not (has_map and null.variances.ratio)
+        loco = has_map and (is_moot or shared_environment(kinship, null) < SHARED_ABOVE)
+
+    results = np.full((genotypes.n_snps, 3), np.nan)
+    for fits, members in _fits(kinship, null, np.unique(tested), given, loco=bool(loco)):
+        results[np.concatenate(members)] = _test(kinship, fits, members)
+    effects, errors, log_p = results[tested].T
+    scales, n_called = genotypes.scales[tested], genotypes.n_called[tested]
+    table = table_of_tests(n_called, effects / scales, errors / scales, log_p, firth=False)
+    heritability = null.variances.heritability
+    table.attrs = {
+        "loco": bool(loco),
+        "heritability": heritability.value,
+        "heritability_se": heritability.se,
+    }
+    return table
+
+
+def _fits(
+    kinship: Kinship, null: MixedFit, tested: np.ndarray, given: np.ndarray, *, loco: bool
+) -> Iterator[tuple[list[MixedFit], list[np.ndarray]]]:
+    """Yield batches of fits, with the SNPs to test against each."""
+    genotypes, parts = kinship.background.genotypes, kinship.background.parts
+    if not np.ptp(parts):  # there is no other chromosome for them to be covariates of
+        given = given[:0]
+    if len(tested) and not (loco or len(given)):
+        yield [null], [tested]
+        return
+    whole = fit_mixed(kinship, null.trait, genotypes.columns(given)) if len(given) else null
+    covariates = np.ones(len(null.trait.basis), bool)
+    # X and Y are in no part of the kinship, so they are tested together, against all of it.
+    for batch in tracked(kinship.matrix.batches(np.unique(parts[tested]).tolist()), "chromosomes"):
+        used = [np.append(covariates, parts[given] != part) for part in batch]
+        left_out = batch if loco else [WHOLE_GENOME] * len(batch)
+        members = [tested[parts[tested] == part] for part in batch]
+        yield refit_parts(kinship, whole, left_out, used), members
+
+
+def _test(kinship: Kinship, fits: Sequence[MixedFit], members: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the effects, standard errors and log p-values of all the fits' SNPs, in turn."""
+    genotypes, matrix = kinship.background.genotypes, kinship.matrix
+    models, ratio = [fit.model for fit in fits], fits[0].variances.ratio
+    precisions = matrix.precisions(models, ratio)
+    scores, information = np.zeros((2, genotypes.n_snps))
+    chi_squares = np.zeros(genotypes.n_snps)
+    for fit, precision, snps in zip(fits, precisions, members, strict=True):
+        for block in spans(len(snps), GENOTYPES_AT_ONCE // genotypes.n_samples):
+            some = snps[block]
+            information[some] = precision.information(some)
+            scores[some] = products(genotypes[:, some], fit.residuals, exact=kinship.is_exact)
+        least = COLLINEAR_BELOW * fit.model.mean_weight * genotypes.n_samples
+        information[snps[information[snps] <= least]] = np.nan
+        chi_squares[snps] = np.nan_to_num(scores[snps] ** 2 / information[snps] / fit.dispersion)
+
+    if isinstance(matrix, ImplicitMatrix) and precisions[0].spread > NOTABLE_SPREAD:
+        notable = chi_squares * (chi_squares > NOTABLE_CHI_SQUARE)
+        strongest = largest(notable, MAX_REFINED_GENOTYPES // genotypes.n_samples)
+        if len(strongest):
+            shares = [np.intersect1d(snps, strongest) for snps in members]
+            information[np.concatenate(shares)] = np.hstack(
+                matrix.information(models, ratio, shares)
+            )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        tests = [
+            score_tests(fit, genotypes[:, snps], scores[snps], information[snps])
+            for fit, snps in zip(fits, members, strict=True)
+        ]
+    return np.vstack(tests)
+
+
+def products(genotypes: Genotypes, vector: np.ndarray, *, exact: bool) -> np.ndarray:
+    """Return X'v, if not `exact` by the quicker scan."""
+    return genotypes.transpose_dot(vector) if exact else scan(genotypes, vector[None])[0]
