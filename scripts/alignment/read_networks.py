@@ -1,4 +1,4 @@
-"""Read a study's networks and sequence hits."""
+"""Read a study's networks, sequences and hits."""
 
 from genesieve.alignment.inputs.study import read_problem
 from genesieve.jobs import Job, run
@@ -6,7 +6,9 @@ from genesieve.results import write_summary
 
 
 def main(job: Job) -> None:
-    problem, counts = read_problem(**job.params.options)
+    searched = [{"file": path, "species": pair} for path, pair in job.params.searched.items()]
+    options = job.params.options
+    problem, counts = read_problem(**options | {"similarity": options["similarity"] + searched})
     problem.save(job.output.problem)
     write_summary(counts, job.output.counts)
 

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from genesieve.alignment.aligners.baselines import align_reciprocal
+from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.evaluation.measures import coverage, score_alignments
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
+from genesieve.alignment.settings import BASELINE
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
@@ -14,7 +17,7 @@ def main(job: Job) -> None:
     alignments = {
         Path(path).parent.name: problem.read_clusters(path) for path in job.input.clusters
     }
-    alignments |= references.peers
+    alignments |= {BASELINE: align_reciprocal(Hits(problem)), **references.peers}
     write_table(score_alignments(problem, alignments, references), job.output.metrics)
     write_table(coverage(problem, alignments), job.output.coverage)
 

@@ -6,20 +6,18 @@ from genesieve.results import read_result, read_summary, write_claims, write_sum
 
 
 def main(job: Job) -> None:
-    tables = {
-        name: read_result(path, text=["method", "species", "protein"])
-        for name, path in job.input.items()
-        if name not in ("counts", "code")
-    }
+    text = ["method", "protein"]
+    tables = {name: read_result(job.input[name], text=text) for name in job.params.tables}
     summary: dict[str, object] = {}
     for path in job.input.counts:
         summary |= read_summary(path)
     if "convergence" in tables:
-        ranks = tables["coclusters"].groupby("species")["rank"].first()
-        summary["NMTF ranks"] = [f"{species} {rank}" for species, rank in ranks.items()]
-        summary["NMTF iterations"] = len(tables["convergence"])
+        coclusters = read_result(job.input.coclusters, text=["species"])
+        ranks = coclusters.groupby("species")["rank"].first()
+        summary |= {f"{species}_nmtf_rank": rank for species, rank in ranks.items()}
+        summary["nmtf_iterations"] = len(tables["convergence"])
     write_summary(summary, job.output.summary)
-    write_claims(judge_claims(tables), job.output.claims)
+    write_claims(judge_claims(tables, job.params.data), job.output.claims)
 
 
 if __name__ == "__main__":

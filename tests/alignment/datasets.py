@@ -5,6 +5,7 @@ import tarfile
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from genesieve.alignment.inputs.references import read_references
@@ -45,6 +46,48 @@ def five_species_references(shared, problem):
         ontology=go / "GeneOntology_2019.01.29.obo",
         compare={name: peers / f"intact5.{stem}.tsv" for name, stem in programs.items()},
     )[0]
+
+
+def proteomes(shared):
+    """The settings of a study of yeast and a quarter of the human proteome, from FASTA."""
+    folder = shared / "studies/alignment/data/proteomes"
+    files = {
+        "networks": ("4932.protein.physical.links.v12.0.txt.gz", "human_part.links.txt.gz"),
+        "sequences": ("4932.protein.sequences.v12.0.fa.gz", "human_part.fa.gz"),
+        "aliases": ("4932.protein.aliases.v12.0.txt.gz", "human_part.aliases.txt.gz"),
+    }
+    return {
+        key: {"yeast": str(folder / yeast), "human": str(folder / human)}
+        for key, (yeast, human) in files.items()
+    }
+
+
+def curated(shared, name):
+    """A table of curated orthologs, complexes or later interactions."""
+    return pd.read_csv(shared / f"studies/alignment/data/{name}.tsv.gz", sep="\t", dtype=str)
+
+
+class CuratedPairs:
+    """Which pairs with a hit are `true`, and which are `judged`: those of a human and another
+    protein that both have some ortholog in each other's species, less the unsure ones."""
+
+    def __init__(self, shared, hits):
+        problem = hits.problem
+        other, human = (problem.describe(end) for end in (hits.first, hits.second))
+        pairs = other.assign(human=human["protein"].where(human["species"] == "human"))
+        truth = curated(shared, "five_species/orthologs")
+        verdict = pairs.merge(truth, how="left")["ortholog"]
+        listed = curated(shared, "five_species/judged").assign(listed=True)
+        both = [
+            own.assign(against=theirs["species"]).merge(listed, how="left")["listed"].notna()
+            for own, theirs in ((other, human), (human, other))
+        ]
+        sure = pairs["human"].notna() & (verdict != "unsure")
+        self.species = other["species"].to_numpy()
+        self.true = (verdict == "yes").to_numpy()
+        self.judged = (sure & both[0] & both[1]).to_numpy()
+        self.human_is_listed = (sure & pairs["human"].isin(listed["protein"])).to_numpy()
+        self.total = truth.query("ortholog == 'yes'")["species"].value_counts()
 
 
 def napabench(shared, name, folder):

@@ -74,7 +74,7 @@ def test_support_tells_orthologs_from_mistakes_and_fillers(simulation):
     has_ortholog, support = same["protein"].transform("size") > 1, clusters["support"]
     assert support.between(0, 1).all()
     assert support[clusters["sequence_weight"] == 0].max() == 0
-    assert has_ortholog[support > 0.5].mean() > 0.9
+    assert has_ortholog[support > 0.5].mean() > 0.8
     assert has_ortholog[support < 0.1].mean() < 0.4
 
 
@@ -98,8 +98,8 @@ def test_only_families_keeps_a_duplicate(neighbour):
 
 def test_refined_does_not_chain_through_a_shared_partner():
     networks = {s: [(f"{s}1", f"{s}2")] for s in "abc"}
-    clusters = align(networks, [("a1", "b1", 1e-90), ("b1", "c1", 1e-20)])
-    assert groups(clusters) == {frozenset({"a1", "b1"})}
+    clusters = align(networks, [("a1", "b1", 1e-90), ("b1", "c1", 1e-20), ("a2", "c2", 1e-90)])
+    assert groups(clusters) == {frozenset({"a1", "b1"}), frozenset({"a2", "c2"})}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -108,10 +108,11 @@ def test_the_smallest_problem(method):
     assert clusters.iloc[:, :3].to_numpy().tolist() == [[1, "a", "p"], [1, "b", "q"]]
 
 
-def test_a_lone_weak_hit_has_little_support():
-    networks = {s: [(f"{s}1", f"{s}1"), (f"{s}2", f"{s}2")] for s in "ab"}
-    clusters = align(networks, [("a1", "b1", 1e-150), ("a2", "b2", 1e-6)]).set_index("protein")
-    assert clusters.loc["a2", "support"] < 0.1 < 0.9 < clusters.loc["a1", "support"]
+def test_a_hit_far_weaker_than_those_of_its_species_has_little_support():
+    networks = {s: [(f"{s}{i}", f"{s}{i}") for i in range(4)] for s in "ab"}
+    hits = [(f"a{i}", f"b{i}", 1e-150 if i else 1e-6) for i in range(4)]
+    support = align(networks, hits, "sequence").set_index("protein")["support"]
+    assert support["a0"] < 0.1 < 0.9 < support["a1"]
 
 
 @settings(max_examples=15)

@@ -105,8 +105,8 @@ def test_biogrid_gives_physical_edges_of_one_organism_under_the_ids_of_the_hits(
     )
     assert content(path) == content()
     counts = read_problem({"human": path, "yeast": YEAST}, HITS)[1]
-    assert counts["human: rows_left_out_genetic"] == 1
-    assert counts["human: rows_left_out_other_organism"] == 1
+    assert counts["human_rows_left_out_genetic"] == 1
+    assert counts["human_rows_left_out_other_organism"] == 1
     by_symbol = read_network(path, "human", known={"GP00001"}, min_confidence=0)
     assert sorted(by_symbol.proteins) == ["GP00001", "GP00002", "GP00003", "GP00004"]
 
@@ -161,10 +161,10 @@ def test_real_blast_files(shared, name):
 def test_five_species_counts(five_species):
     counts = five_species[1]
     sizes = {
-        name: (counts[f"{name}: proteins"], counts[f"{name}: edges"]) for name in ("human", "worm")
+        name: (counts[f"{name}_proteins"], counts[f"{name}_edges"]) for name in ("human", "worm")
     }
     assert sizes == {"human": (8828, 28366), "worm": (784, 915)}
-    assert counts["sequence pairs"] == 229_944
+    assert counts["sequence_pairs"] == 229_944
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,6 @@ def test_five_species_counts(five_species):
     [
         rows("{} {} {}", HITS),
         "BLAST results\n" + rows("{} {} {}", HITS),
-        "My BLAST results\n" + rows("{} {} {} 200", HITS),
         rows("{1},{0},{2}", HITS) + "P00001,YAL001C,1e-20\n",
         "E-value;Query;Subject\n" + rows("{2};{0};{1}", HITS).replace(".", ","),
         "p1\tp2\tscore\n" + rows("{}\t{}\t{}", HITS),
@@ -180,7 +179,7 @@ def test_five_species_counts(five_species):
         blast(HITS, "{0}-2"),
         "".join(f"\t{column}" for column in range(12)) + "\n" + blast(HITS, "7\t{0}"),
         "# BLASTP 2.15.0+\n# 3 hits found\n" + blast(HITS) + "# BLAST processed 3 queries\n",
-        rows("{}\t{}\t45.5\t0\t{}\t200", HITS),
+        "# Fields: subject id, gap opens, evalue, query id\n" + rows("{1}\t3\t{2}\t{0}", HITS),
         rows('"{}" {} {} {}', [(2 * row + 1, *hit) for row, hit in enumerate(HITS)]),
         "X,V1,V2,V3\n" + rows("{},{},{},{}", [(2 - row, *hit) for row, hit in enumerate(HITS)]),
         "My hits\n\n QSEQID ; SSEQID;EValue\n" + rows("{};{};{}\n", HITS).replace(".", ","),
@@ -198,7 +197,7 @@ NUMBERED = [(0, 7157, 851, 1e-90), (1, 7157, 852, 1e-20), (2, 672, 852, 1e-50)]
     [
         "id,human,yeast,evalue\n" + rows("{},{},{},{}", NUMBERED),
         rows("{}\t{}\t{}\t45.5\t300\t20\t0\t1\t300\t1\t300\t{}\t200", NUMBERED),
-        rows("{1} {2} 300 {3}", NUMBERED),
+        rows("{} {} {} {}", NUMBERED),
     ],
 )
 def test_row_numbers_are_not_taken_for_entrez_identifiers(save, text):
@@ -207,39 +206,27 @@ def test_row_numbers_are_not_taken_for_entrez_identifiers(save, text):
     assert table.scores["evalue"].tolist() == [1e-90, 1e-20, 1e-50]
 
 
-def test_three_columns_of_whole_numbers_that_may_start_with_row_numbers_are_refused(save):
-    with pytest.raises(InputError, match=r"file\.txt: cannot tell whether column 1 holds row"):
-        read_hits(save(rows("{} {} {} {}", NUMBERED)), "x", None)
-
-
-@pytest.mark.parametrize("columns", ["{2} {3}", "{3} {2}", "45.5 {3}", "45.5 0 {2} {3}"])
-def test_bit_scores_are_found_among_unnamed_columns(save, columns):
-    hits = [(*hit, bits) for hit, bits in zip(HITS, (310, 900, 55.5), strict=True)]
-    found = content(hits=save(rows("{0} {1} " + columns, hits)), score="bitscore")
-    assert found == content(hits=[(a, b, bits) for a, b, _, bits in hits])
-
-
-def test_a_length_is_not_guessed_to_be_the_bit_score(save):
-    with pytest.raises(InputError, match="which of the 4 columns holds bit scores"):
-        content(hits=save(rows("{} {} 300 200", HITS)), score="bitscore")
+@pytest.mark.parametrize(
+    "template",
+    ["{} {} 300 {}", "{} {} {} 200", "{} {} {} 45.5 300 1 300 1 300 20 2 200"],
+)
+def test_unnamed_columns_that_are_not_blasts_are_refused(save, template):
+    with pytest.raises(InputError, match="add a header that names query, subject and evalue"):
+        content(hits=save(rows(template, HITS)))
 
 
 def test_all_that_is_left_out_is_counted(save):
     extra = [("P00001", "P00002", 0), ("P00001", "YZZ999W", 0), ("P00004", "YAL001C", 0.5), HITS[0]]
-    tables = [
-        HITS + extra,
-        save(""),
-        save("# BLASTP\n# 0 hits found\n", "b"),
-        save("a\tb\tevalue\n", "c"),
-    ]
-    assert content(hits=[pd.DataFrame(tables[0]), *tables[1:]]) == content()
-    counts = read_problem({"human": HUMAN, "yeast": YEAST}, tables)[1]
-    assert [count for item, count in counts.items() if "hits" in item] == [1, 1, 1, 1]
-    assert (counts["hit rows"], counts["sequence pairs"], counts["empty similarity tables"]) == (
+    empty = [save(""), save("# BLASTP\n# 0 hits found\n", "b"), save("a\tb\tevalue\n", "c")]
+    assert content(hits=[pd.DataFrame(HITS + extra), *empty]) == content()
+    counts = read_problem({"human": HUMAN, "yeast": YEAST}, [HITS + extra, *empty])[1]
+    reasons = ("unknown_protein", "within_species", "weak", "repeated")
+    assert [counts[f"hits_left_out_{reason}"] for reason in reasons] == [1, 1, 1, 1]
+    assert [counts[x] for x in ("hit_rows", "sequence_pairs", "empty_similarity_tables")] == [
         7,
         3,
         3,
-    )
+    ]
 
 
 def test_weights_are_capped_log_evalues():
@@ -267,19 +254,24 @@ def test_bit_scores_are_not_taken_for_evalues():
     ("hits", "score", "message"),
     [
         ([("P00001", "YAL001C", 250)], "evalue", "are bit scores, but score: evalue"),
-        (HITS, "bitscore", "are E-values, but score: bitscore"),
+        (pd.DataFrame(HITS, columns=["a", "b", "evalue"]), "bitscore", "are E-values, but score"),
+        (
+            pd.DataFrame([("P00001", "YAL001C", 70)], columns=["a", "b", "distance"]),
+            "auto",
+            "set score",
+        ),
         ([HITS, [("P00001", "YAL001C", 250)]], "auto", "other files hold"),
         ([("P00001", "YAL001C", 0.8)], "auto", "cannot tell"),
         (
             pd.DataFrame([("P00001", "YAL001C", 250)], columns=["a", "b", "evalue"]),
             "auto",
-            "does not hold E-values",
+            "which of the 3 columns holds E-values",
         ),
         ([*HITS, ("P00001", "YAL001C", -3)], "auto", "line 4.*negative"),
         ([*HITS, ("P00001", "YAL001C", None)], "auto", "line 4.*missing"),
         ([*HITS, ("P00001", "YAL001C", np.inf)], "auto", "line 4.*infinite"),
         (HUMAN, "auto", "three columns"),
-        ([("P00001", "P00002", 0)], "auto", "no usable hit.*within a species"),
+        ([("P00001", "P00002", 0)], "auto", "no usable hit.*within_species"),
         ([], "auto", "no rows"),
         (None, "auto", "one or more tables"),
         ({("P00001", "YAL001C"): 0.0}, "auto", "give a file, a data frame"),
@@ -296,13 +288,14 @@ def test_wrong_hits_are_refused_with_the_cause(hits, score, message):
 
 def test_a_search_of_whole_proteomes_is_accepted():
     strangers = [(f"Q{i:05}", f"YZZ{i:03}W", 1e-30) for i in range(500)]
-    assert content(hits=HITS + strangers) == content()
+    counts = read_problem({"human": HUMAN, "yeast": YEAST}, HITS + strangers)[1]
+    assert (counts["human_network_proteins"], counts["human_proteins"]) == (4, 504)
 
 
 def test_a_small_network_may_hit_little_of_a_large_one():
     rest = [(f"Q{i:05}", f"Q{i + 1:05}") for i in range(100)]
     strangers = [(f"O{i:05}", "YAL001C", 1e-30) for i in range(5)]
-    assert content(HUMAN + rest, HITS + strangers) == content(HUMAN + rest)
+    assert len(content(HUMAN + rest, HITS + strangers)[0]) == 4 + 101 + 5 + 3
 
 
 def test_a_species_without_hits_draws_a_warning(caplog):
@@ -336,12 +329,12 @@ def test_identifiers_stay_text(save, tmp_path):
         "7",
         "NA",
     ]
-    assert (counts["sequence pairs"], counts["b: rows_left_out_without_identifier"]) == (2, 1)
+    assert (counts["sequence_pairs"], counts["b_rows_left_out_without_identifier"]) == (2, 1)
 
 
 def test_only_real_versions_and_prefixes_are_stripped():
     directory = Directory(
-        ["9606.ENSP00000000233", "NP_000537", "F25B5.4", "P04637", "P04637-2", "YAL068W"]
+        ["9606.ENSP00000000233", "NP_000537", "F25B5.4", "P04637", "P04637-2", "YAL068W"], range(6)
     )
     names = [
         "ENSP00000000233.5",
@@ -368,8 +361,8 @@ def test_edges_equal_those_of_networkx(edges):
     ("limit", "message"),
     [
         ("inputs.study.MAX_SPECIES", "2 to 1 species"),
-        ("inputs.study.MAX_PROTEINS", "7 proteins; the limit is 1"),
-        ("inputs.study.MAX_HITS", "3 hits; the limit is 1"),
+        ("inputs.roster.MAX_PROTEINS", "7 proteins; the limit is 1"),
+        ("inputs.similarity.MAX_HITS", "3 hits; the limit is 1"),
         ("fuse.model.MAX_PROTEINS", "at most 1 proteins, not 7"),
     ],
 )

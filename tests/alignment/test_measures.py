@@ -7,7 +7,7 @@ from scipy import sparse
 
 from genesieve.alignment import read_problem, score_alignments
 from genesieve.alignment.evaluation.measures import conservation, consistency, correctness, coverage
-from genesieve.alignment.evaluation.transfer import hidden_precision, propose, transfer_annotations
+from genesieve.alignment.evaluation.transfer import hidden_precision, propose
 from genesieve.alignment.figures import plot_coverage
 from genesieve.alignment.paper.claims import judge_claims
 from genesieve.alignment.references import References, Terms
@@ -78,18 +78,12 @@ def test_transfer_never_sees_the_hidden_proteins_own_terms(triangle):
     problem, labels = triangle
     known = [("a1", "x"), ("b1", "x"), ("b1", "y"), ("a3", "z")]
     rows = pd.DataFrame(
-        [(list(problem.proteins).index(p), t, t.upper()) for p, t in known],
-        columns=["protein", "term", "name"],
+        [(list(problem.proteins).index(p), t) for p, t in known], columns=["protein", "term"]
     )
-    terms = Terms.from_rows(rows, problem.size)
     # Hidden, a1 gets x and y, b1 gets x, and a3 gets nothing.
-    assert hidden_precision(labels, terms.matrix) == pytest.approx(2 / 3)
-    transferred, tests = transfer_annotations(problem, labels, {"BP": terms})
-    assert transferred[["protein", "term", "name", "donors"]].to_numpy().tolist() == [
-        ["b3", "z", "Z", 1],
-        ["c1", "x", "X", 2],
-    ]
-    assert tests[["donors", "hidden_terms"]].to_numpy().tolist() == [[1, 3]]
+    assert hidden_precision(labels, Terms.from_rows(rows, problem.size).matrix) == pytest.approx(
+        2 / 3
+    )
 
 
 @given(st.lists(st.tuples(st.integers(-1, 1), st.sets(st.integers(0, 2))), min_size=1))
@@ -126,6 +120,6 @@ def test_verdicts_follow_the_figures(fuse, verdict):
     metrics = pd.DataFrame(
         {"method": ["fuse", "sequence", "shuffled"], "correct_nodes": [fuse, 50, 100]}
     )
-    claims = {claim.claim: claim.verdict for claim in judge_claims({"metrics": metrics})}
-    assert claims.pop("Fusing networks with sequence improves the alignment") == verdict
-    assert set(claims.values()) == {"not testable"}
+    claims = {claim.claim: claim.verdict for claim in judge_claims({"metrics": metrics}, "other")}
+    assert claims == {"Fusing networks with sequence improves the alignment": verdict}
+    assert judge_claims({"metrics": metrics}, "simulated") == []

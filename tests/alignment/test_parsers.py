@@ -77,7 +77,7 @@ def test_gaf_files(pair, save, rows, saving):
     references, counts = read_references(pair, annotations={"a": save("gaf", text, saving)})
     usable = [row[:2] for row in rows if "NOT" not in row[2] and row[3:5] == ("IDA", "P")]
     assert terms_of(pair, references.terms["BP"]) == set(usable)
-    assert sum(n for item, n in counts.items() if "ignored" in item) == len(rows) - len(usable)
+    assert sum(n for item, n in counts.items() if "left_out" in item) == len(rows) - len(usable)
 
 
 @given(data=st.data(), size=st.integers(1, 8), saving=savings)

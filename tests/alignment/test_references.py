@@ -77,7 +77,17 @@ def test_terms_rise_to_one_depth_and_negated_or_inferred_ones_are_left_out(pair,
     assert terms_of(pair, references.terms["BP"]) == {("a1", "GO:1")}
     assert terms_of(pair, references.terms["MF"]) == {("a1", "GO:4")}
     assert references.terms["BP"].names.tolist() == ["name of GO:1"]
-    assert sum(count for item, count in counts.items() if "ignored" in item) == 4
+    assert terms_of(pair, references.lineages["BP"]) == {("a1", "GO:1"), ("a1", "GO:3")}
+    assert sum(count for item, count in counts.items() if "left_out" in item) == 3
+
+
+def test_an_annotation_to_a_merged_term_counts_for_the_term_that_took_it_in(pair, tmp_path):
+    (tmp_path / "go.obo").write_text(ONTOLOGY + "alt_id: GO:44\n")
+    (tmp_path / "a.gaf").write_text(line("a1", "GO:44", aspect="F"))
+    references, _ = read_references(
+        pair, annotations={"a": tmp_path / "a.gaf"}, ontology=tmp_path / "go.obo", mf_depth=1
+    )
+    assert terms_of(pair, references.terms["MF"]) == {("a1", "GO:4")}
 
 
 @pytest.mark.parametrize(("column", "cell"), [(1, "a1"), (2, "a1"), (10, "alias|a1")])
@@ -171,7 +181,7 @@ def test_proteins_without_a_true_group_form_none(pair, tmp_path, text):
     (tmp_path / "truth").write_text(text)
     references, counts = read_references(pair, truth={"a": tmp_path / "truth"})
     assert sorted(pair.proteins[references.truth == 0]) == ["a1", "a2"]
-    assert (counts["truth: proteins"], counts["truth: rows without a group (ignored)"]) == (2, 2)
+    assert (counts["truth_proteins"], counts["truth_rows_left_out_without_group"]) == (2, 2)
 
 
 def test_each_truth_file_must_match_its_network(pair, tmp_path):
@@ -197,5 +207,5 @@ def test_references_saved_on_windows_and_compressed(pair, tmp_path, key, text):
     (tmp_path / "file.gz").write_bytes(content)
     _, counts = read_references(pair, **{key: {"a": tmp_path / "file.gz"}})
     assert [count for item, count in counts.items() if "proteins" in item and count] == [2]
-    assert not any(count for item, count in counts.items() if "ignored" in item)
+    assert not any(count for item, count in counts.items() if "left_out" in item)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]

@@ -3,9 +3,10 @@ import runpy
 import tarfile
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
-from genesieve.alignment import align, plan
+from genesieve.alignment import align, find_orthologs, plan
 from genesieve.errors import InputError
 from genesieve.results import read_result, read_summary
 from genesieve.runs.configuration import load_settings
@@ -38,13 +39,18 @@ def test_a_users_study_gives_the_librarys_result(simulation, run_workflow, tmp_p
         found = read_result(results / method / "clusters.tsv", text=["species"])
         assert found.to_dict() == expected.to_dict()
         assert set(found["species"]) == set(AWKWARD_NAMES)
+    findings = find_orthologs(networks, tmp_path / files["similarity"][0])
+    for name in ("orthologs", "interactions"):
+        expected = getattr(findings, name).filter(regex="^(?!symbol|evidence)")  # from the GAF
+        found = read_result(results / f"{name}.tsv", text=expected.select_dtypes(object))
+        pd.testing.assert_frame_equal(found[list(expected)], expected, check_dtype=False)
     metrics = read_result(results / "metrics.tsv").set_index("method")
-    assert metrics.index.tolist() == ["refined", "fuse", "$peer$"]
+    assert metrics.index.tolist() == ["refined", "fuse", "reciprocal_best_hits", "$peer$"]
     assert metrics.loc["refined", "bp_share"] > metrics.loc["fuse", "bp_share"]
     sweep = read_result(results / "sweep.tsv").set_index("setting")["correct_nodes"]
     assert sweep["gamma"] == metrics.loc["fuse", "correct_nodes"] != sweep["alpha"]
-    assert read_summary(results / "summary.tsv")["hit rows"] == str(len(simulation.similarity))
-    assert len(list(results.glob("figures/*.png"))) == 4
+    assert read_summary(results / "summary.tsv")["hit_rows"] == str(len(simulation.similarity))
+    assert len(list(results.glob("figures/*.png"))) == 6
     assert "\t=" not in (results / "refined/clusters.tsv").read_text().replace('"', "")
 
     del study["truth"]
@@ -97,6 +103,8 @@ def test_wrong_scores_are_explained_on_the_terminal(run_workflow, tmp_path):
     [
         ({"similarity": None}, "give networks and similarity"),
         ({"networks": dict.fromkeys(map(str, range(65)), "x")}, "65 entries; the limit is 64$"),
+        ({"similarity": None, "sequences": {"a": "a.fa"}}, "sequences lacks 'b'"),
+        ({"truth": {"a": "x"}, "orthologs": "y"}, "not both"),
         ({"simulate": {}}, "takes no networks"),
         ({"annotations": {"c": "x"}}, "annotations names 'c'"),
         ({"similarity": [{"file": "x", "species": ["a", "c"]}]}, "similarity names 'c'"),

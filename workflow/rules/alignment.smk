@@ -1,7 +1,8 @@
 # Network alignment.
 #
-# Needs: interaction networks and sequence hits; to judge by, GO annotations or the true families.
-# Makes: results/alignment/<study>/<method>/clusters.tsv, metrics.tsv and the tables behind them.
+# Needs: interaction networks, and sequences or their hits; to judge by, GO or true orthologs.
+# Makes: results/alignment/<study>/orthologs.tsv, interactions.tsv, modules.tsv,
+#        <method>/clusters.tsv, metrics.tsv and the tables behind them.
 
 from genesieve.alignment import settings as alignment_settings
 
@@ -10,6 +11,7 @@ SIMULATED_NETWORKS = ALIGNMENT.result("simulated_inputs")
 PROBLEM = ALIGNMENT.result("work/problem.npz")
 REFERENCES = ALIGNMENT.result("work/references.npz")
 FACTORS = ALIGNMENT.result("work/factors.npz")
+SEARCHED_HITS = ALIGNMENT.result("work/hits_{pair}.tsv")
 
 
 def alignment_inputs(model):
@@ -21,6 +23,20 @@ def alignment_inputs(model):
         return plain(model.within(study))
 
     return settings
+
+
+def searched_hits(wildcards):
+    """The tables of hits that the study's searches make, each with its two species."""
+    searches = ALIGNMENT.plan.searches(ALIGNMENT.studies[wildcards.study])
+    return {
+        SEARCHED_HITS.format(study=wildcards.study, pair=pair): list(species)
+        for pair, species in searches.items()
+    }
+
+
+def searched_sequences(wildcards):
+    study = ALIGNMENT.studies[wildcards.study]
+    return [study.sequences[name] for name in ALIGNMENT.plan.searches(study)[wildcards.pair]]
 
 
 def fuse_stage(model):
@@ -97,11 +113,37 @@ rule simulate_networks:
         "../../scripts/alignment/simulate_networks.py"
 
 
+rule search_sequences:
+    """Search the proteins of one pair of species against each other."""
+    input:
+        sequences=searched_sequences,
+        code=ALIGNMENT.library("search_sequences"),
+    output:
+        hits=SEARCHED_HITS,
+    log:
+        ALIGNMENT.log("search_sequences.{pair}"),
+    benchmark:
+        ALIGNMENT.benchmark("search_sequences.{pair}")
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=scaled(2000, 150),
+        runtime=lambda w, input, attempt: scaled(
+            20, 5 if ALIGNMENT.studies[w.study].search == "diamond" else 60
+        )(w, input, attempt),
+    params:
+        model=ALIGNMENT.stage(alignment_settings.Search),
+    script:
+        "../../scripts/alignment/search_sequences.py"
+
+
 rule read_networks:
     """Check and join the networks and hits, counting all that is left out."""
     input:
         files=lambda w: ALIGNMENT.plan.network_files(ALIGNMENT.studies[w.study])
         or SIMULATED_NETWORKS.format(study=w.study),
+        searched=lambda w: list(searched_hits(w)),
         code=ALIGNMENT.library("read_networks"),
     output:
         problem=PROBLEM,
@@ -118,6 +160,7 @@ rule read_networks:
         runtime=scaled(10, 0.1),
     params:
         options=alignment_inputs(alignment_settings.NetworkInputs),
+        searched=searched_hits,
     script:
         "../../scripts/alignment/read_networks.py"
 
@@ -145,6 +188,34 @@ rule read_references:
         options=alignment_inputs(alignment_settings.ReferenceInputs),
     script:
         "../../scripts/alignment/read_references.py"
+
+
+rule find_orthologs:
+    """Find orthologs, conserved interactions and complexes, and predict new interactions."""
+    input:
+        problem=PROBLEM,
+        references=REFERENCES,
+        code=ALIGNMENT.library("find_orthologs"),
+    output:
+        orthologs=ALIGNMENT.shown("orthologs.tsv", "orthologs"),
+        interactions=ALIGNMENT.shown("interactions.tsv", "interactions"),
+        modules=ALIGNMENT.shown("modules.tsv", "modules"),
+        module_edges=ALIGNMENT.result("module_edges.tsv"),
+        conserved_edges=ALIGNMENT.result("conserved_edges.tsv"),
+        gene_evidence=ALIGNMENT.result("gene_evidence.tsv"),
+        graph=ALIGNMENT.result("modules.graphml"),
+        counts=ALIGNMENT.result("work/finding_counts.tsv"),
+    log:
+        ALIGNMENT.log("find_orthologs"),
+    benchmark:
+        ALIGNMENT.benchmark("find_orthologs")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(10, 0.2),
+    script:
+        "../../scripts/alignment/find_orthologs.py"
 
 
 rule align_networks:
@@ -296,7 +367,7 @@ rule score_alignments:
 
 
 rule transfer_annotations:
-    """Annotate proteins from their cluster mates in the most recommended alignment."""
+    """Score GO terms for unannotated proteins, from their hits and neighbours."""
     input:
         problem=PROBLEM,
         references=REFERENCES,
@@ -331,6 +402,7 @@ rule summarise_alignment:
         ),
         metrics=ALIGNMENT.result("metrics.tsv"),
         counts=[
+            ALIGNMENT.result("work/finding_counts.tsv"),
             ALIGNMENT.result("work/network_counts.tsv"),
             ALIGNMENT.result("work/reference_counts.tsv"),
         ],
@@ -347,17 +419,25 @@ rule summarise_alignment:
     resources:
         mem_mb=scaled(500, 5),
         runtime=scaled(5),
+    params:
+        tables=ALIGNMENT.of(ALIGNMENT.plan.claim_tables),
+        data=ALIGNMENT.of(ALIGNMENT.plan.kind_of_data),
     script:
         "../../scripts/alignment/summarise_alignment.py"
 
 
 rule plot_alignments:
-    """Draw each method's quality and coverage."""
+    """Draw the best modules, the orthologs, and each method's quality and coverage."""
     input:
+        modules=ALIGNMENT.result("modules.tsv"),
+        module_edges=ALIGNMENT.result("module_edges.tsv"),
+        orthologs=ALIGNMENT.result("orthologs.tsv"),
         metrics=ALIGNMENT.result("metrics.tsv"),
         coverage=ALIGNMENT.result("coverage.tsv"),
         code=ALIGNMENT.library("plot_alignments"),
     output:
+        modules=ALIGNMENT.figure("modules"),
+        orthologs=ALIGNMENT.figure("orthologs"),
         quality=ALIGNMENT.figure("quality"),
         coverage=ALIGNMENT.figure("coverage"),
     log:
@@ -367,7 +447,7 @@ rule plot_alignments:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500),
+        mem_mb=scaled(500, 20),
         runtime=scaled(5),
     params:
         title=ALIGNMENT.title,

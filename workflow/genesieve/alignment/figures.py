@@ -17,6 +17,10 @@ _QUALITY = (
         "specificity": "Share of clusters that are pure",
     },
     {
+        "right_pairs": "True pairs of orthologs found",
+        "pair_precision": "Share of pairs that are true",
+    },
+    {
         "bp_consistent": "Clusters that share a GO biological process (BP)",
         "bp_share": "The same, as a share of annotated clusters",
     },
@@ -44,7 +48,7 @@ _CURVES = {
 
 
 def plot_quality(metrics: pd.DataFrame, study: str) -> Figure:
-    """Bars of every method's counts and shares."""
+    """Return bars of every method's counts and shares."""
     rows = [row for row in _QUALITY if row.keys() <= set(metrics)]
     size = (9, 0.5 + len(rows) * (0.65 + 0.22 * len(metrics)))
     figure, grid = new_figure(len(rows), 2, size=size, sharey=True, squeeze=False)
@@ -53,7 +57,7 @@ def plot_quality(metrics: pd.DataFrame, study: str) -> Figure:
         for (column, label), axes, style in zip(
             row.items(), pair, ("{:,.0f}", "{:.3f}"), strict=True
         ):
-            bars = axes.barh(metrics["method"], metrics[column], color=colours)
+            bars = axes.barh(metrics["method"], metrics[column].fillna(0), color=colours)
             axes.bar_label(bars, fmt=style, padding=3)
             axes.set_title(label, loc="left", fontsize="medium", fontweight="normal")
             axes.set(xticks=[], xmargin=0.15)
@@ -65,7 +69,7 @@ def plot_quality(metrics: pd.DataFrame, study: str) -> Figure:
 
 
 def plot_coverage(coverage: pd.DataFrame, study: str) -> Figure:
-    """Clusters and proteins, stacked by the number of species in the cluster."""
+    """Return clusters and proteins, stacked by the number of species in the cluster."""
     methods = coverage["method"].unique()
     figure, pair = new_figure(1, 2, size=(9, 1.6 + 0.35 * len(methods)), sharey=True)
     spans = np.unique(coverage["species"])[::-1]
@@ -94,7 +98,7 @@ def plot_coverage(coverage: pd.DataFrame, study: str) -> Figure:
 def plot_factorisation(
     convergence: pd.DataFrame, classes: pd.DataFrame, agreement: pd.DataFrame, study: str
 ) -> Figure:
-    """The fit, the three kinds of pair, and the GO agreement of the strongest pairs."""
+    """Return the fit, the three kinds of pair, and the GO agreement of the strongest pairs."""
     figure, grid = new_figure(1 if agreement.empty else 2, 2, squeeze=False)
     fit, kinds = grid[0]
     fit.plot(convergence["iteration"], convergence["relative_error"])
@@ -114,7 +118,7 @@ def plot_factorisation(
 
 
 def plot_sweep(sweep: pd.DataFrame, study: str) -> Figure:
-    """The headline measure at each value tried, over the band that two seeds span."""
+    """Return the headline measure at each value, over the band that two seeds span."""
     column = next(column for column in HEADLINES if column in sweep)
     is_seed = sweep["setting"] == "seed"
     settings = sweep[~is_seed].groupby("setting", sort=False)

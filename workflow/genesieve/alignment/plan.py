@@ -1,19 +1,42 @@
 """What an alignment study reads and writes. Light to import: the Snakefile loads this."""
 
+from itertools import combinations
 from typing import Any
 
 from genesieve.alignment.settings import (
+    BASELINE,
     FACTORISED,
     METHODS,
+    Data,
     HitsFile,
     NetworkInputs,
     ReferenceInputs,
     Study,
+    require_program,
 )
 from genesieve.errors import InputError
 from genesieve.settings import file_of
 
-_FILE_KEYS = ("networks", "similarity", "annotations", "ontology", "truth", "compare")
+FINDINGS = (
+    "orthologs",
+    "interactions",
+    "modules",
+    "module_edges",
+    "conserved_edges",
+    "gene_evidence",
+)
+
+_FILE_KEYS = (
+    "networks",
+    "sequences",
+    "aliases",
+    "similarity",
+    "annotations",
+    "ontology",
+    "truth",
+    "orthologs",
+    "compare",
+)
 
 
 def check(study: Study) -> None:
@@ -21,21 +44,28 @@ def check(study: Study) -> None:
     if study.simulate:
         if given := [key for key in _FILE_KEYS if getattr(study, key)]:
             raise InputError(f"a simulated study makes its own data, so it takes no {given[0]}")
-    elif not (study.networks and study.similarity):
-        raise InputError("give networks and similarity, or else simulate")
-    elif len(study.networks) < 2:
-        raise InputError("networks must name at least two species")
+    elif not (study.networks and (study.sequences or study.similarity)):
+        raise InputError("give networks and similarity or sequences, or else simulate")
+    elif len(species(study)) < 2:
+        raise InputError("give at least two species")
+    elif not study.similarity:
+        if lacking := [name for name in study.networks if name not in study.sequences]:
+            raise InputError(f"sequences lacks {lacking[0]!r}; give its FASTA file")
+        require_program(study.search)
     _check_species_names(study)
     if study.ontology and not study.annotations:
         raise InputError("an ontology needs annotations")
-    if taken := [name for name in study.compare if name in METHODS]:
+    if study.truth and study.orthologs:
+        raise InputError("give the truth as groups (truth) or as pairs (orthologs), not both")
+    if taken := [name for name in study.compare if name in (*METHODS, BASELINE)]:
         raise InputError(f"compare: {taken[0]!r} is the name of one of this workflow's methods")
 
 
 def _check_species_names(study: Study) -> None:
-    species = list(with_simulated_files(study, "").networks)
+    known = species(with_simulated_files(study, ""))
     ranks = study.fuse.ranks if isinstance(study.fuse.ranks, dict) else {}
     named = {
+        "aliases": list(study.aliases),
         "annotations": list(study.annotations),
         "truth": list(study.truth),
         "fuse.ranks": list(ranks),
@@ -44,12 +74,10 @@ def _check_species_names(study: Study) -> None:
         ],
     }
     for key, names in named.items():
-        if unknown := [name for name in names if name not in species]:
-            raise InputError(
-                f"{key} names {unknown[0]!r}, but the networks are {', '.join(species)}"
-            )
-    if 0 < len(ranks) < len(species):
-        raise InputError(f"fuse.ranks must name all of {', '.join(species)}")
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(f"{key} names {unknown[0]!r}, but the species are {', '.join(known)}")
+    if 0 < len(ranks) < len(known):
+        raise InputError(f"fuse.ranks must name all of {', '.join(known)}")
 
 
 def inputs(study: Study) -> list[str]:
@@ -60,6 +88,8 @@ def inputs(study: Study) -> list[str]:
 def tables(study: Study) -> list[str]:
     """Return the result tables, within the study's folder."""
     return [
+        *(f"{name}.tsv" for name in FINDINGS),
+        "modules.graphml",
         *cluster_tables(study),
         "metrics.tsv",
         "coverage.tsv",
@@ -72,7 +102,7 @@ def tables(study: Study) -> list[str]:
 def figures(study: Study) -> list[str]:
     """Return the stems of the figures."""
     return (
-        ["quality", "coverage"]
+        ["modules", "orthologs", "quality", "coverage"]
         + ["factorisation"] * is_factorised(study)
         + ["sweep"] * (study.sweep is not None)
     )
@@ -86,6 +116,19 @@ def is_simulated(study: Study) -> bool:
 
 def is_factorised(study: Study) -> bool:
     return any(method in FACTORISED for method in study.methods)
+
+
+def species(study: NetworkInputs) -> list[str]:
+    """Return the species that have a network, sequences or both."""
+    return list({**study.networks, **study.sequences})
+
+
+def searches(study: Study) -> dict[str, tuple[str, str]]:
+    """Return the pairs of species to search, by a name that is fit for a file."""
+    if study.similarity:
+        return {}
+    pairs = combinations(enumerate(sorted(study.sequences), start=1), 2)
+    return {f"{i}-{j}": (first, second) for (i, first), (j, second) in pairs}
 
 
 def cluster_tables(study: Study) -> list[str]:
@@ -105,14 +148,32 @@ def optional_tables(study: Study) -> dict[str, str]:
     return {name: f"{name}.tsv" for name in names}
 
 
+def claim_tables(study: Study) -> list[str]:
+    """Return the names of the tables by which the claims made for FUSE are judged."""
+    judged_by = ("convergence", "association_classes", "association_agreement", "sweep")
+    return ["metrics", *(name for name in optional_tables(study) if name in judged_by)]
+
+
+def kind_of_data(study: Study) -> Data:
+    """Return whether the networks are simulated, of the species of FUSE's paper, or others."""
+    if is_simulated(study):
+        return "simulated"
+    return "paper" if set(study.networks) == {"human", "mouse", "fly", "worm", "yeast"} else "other"
+
+
 def network_files(study: NetworkInputs) -> list[str]:
     hits = [entry.file if isinstance(entry, HitsFile) else entry for entry in study.similarity]
-    return list(map(file_of, [*study.networks.values(), *hits]))
+    others = [*study.sequences.values(), *study.aliases.values()]
+    return list(map(file_of, [*study.networks.values(), *hits, *others]))
 
 
 def reference_files(study: ReferenceInputs) -> list[str]:
     files = [*study.annotations.values(), *study.truth.values(), *study.compare.values()]
-    return [file_of(path) for path in (*files, study.ontology) if path]
+    return [
+        file_of(path)
+        for path in (*files, *study.aliases.values(), study.ontology, study.orthologs)
+        if path
+    ]
 
 
 def simulated_species(count: int) -> list[str]:

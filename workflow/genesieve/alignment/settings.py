@@ -2,10 +2,12 @@
 
 # ruff: noqa: RUF012  # pydantic copies each default
 
+import shutil
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from genesieve.errors import InputError
 from genesieve.settings import File, Listed, Settings, Whole
 
 MAX_SPECIES = 64
@@ -15,16 +17,19 @@ MAX_HITS = 100_000_000
 Method = Literal["refined", "families", "fuse", "sequence", "isorank", "shuffled"]
 METHODS: tuple[Method, ...] = ("refined", "families", "fuse", "sequence", "isorank", "shuffled")
 FACTORISED = ("fuse", "shuffled")
+BASELINE = "reciprocal_best_hits"  # scored beside the methods of every study
 # Neither inferred from interactions (IPI) nor from sequence, which would make the test circular.
 EXPERIMENTAL_EVIDENCE = ("EXP", "IDA", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP")
 # The measure that sums up an alignment: the first of these that a study has.
 HEADLINES = {
     "correct_nodes": "correctly aligned proteins",
+    "right_pairs": "true pairs of orthologs",
     "bp_consistent": "BP-consistent clusters",
     "mf_consistent": "MF-consistent clusters",
     "conserved_edges": "conserved edges",
 }
 
+Data = Literal["simulated", "paper", "other"]
 Score = Literal["auto", "evalue", "bitscore", "distance"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Gamma = Annotated[float, Field(ge=0, le=1_000_000)]
@@ -41,22 +46,39 @@ class HitsFile(Settings):
     """The species of the first column and of the second."""
 
 
-class NetworkInputs(Settings):
+class _Hits(Settings):
+    max_evalue: Share = 1e-3
+    """Weaker hits are ignored."""
+
+
+class _Names(Settings):
+    aliases: Files = {}
+    """For any of the species, a table of its genes' names: STRING's aliases, HGNC or gene_info."""
+
+
+class Search(_Hits):
+    """How hits are found from `sequences`."""
+
+    search: Literal["diamond", "phmmer"] = "diamond"
+    """The program. phmmer comes with genesieve, and takes about 60 times as long."""
+
+
+class NetworkInputs(_Hits, _Names):
     """What is aligned."""
 
     networks: Files = {}
     """Each species' edge list, or its BioGRID, STRING or PSI-MITAB file."""
+    sequences: Files = {}
+    """Each species' proteins as FASTA. They are searched, unless `similarity` gives the hits."""
     similarity: Listed[File | HitsFile] = []
     """BLAST or DIAMOND tables, or tables of protein, protein and score."""
     score: Score = "auto"
     """What the scores are; bitscore stands for any score where larger is better."""
-    max_evalue: Share = 1e-3
-    """Weaker hits are ignored."""
     min_confidence: Share = 0.4
     """STRING links with a lower combined score are ignored; 0.4 is STRING's 400."""
 
 
-class ReferenceInputs(Settings):
+class ReferenceInputs(_Names):
     """What alignments are judged against."""
 
     annotations: Files = {}
@@ -73,6 +95,8 @@ class ReferenceInputs(Settings):
     """Molecular functions are compared at this depth below the root."""
     truth: Files = {}
     """For any of the species, a table of protein and true group."""
+    orthologs: File | None = None
+    """A table of true pairs of orthologs, in place of `truth`."""
     compare: Files = {}
     """Other programs' alignment files by name, to be scored beside these."""
 
@@ -133,9 +157,11 @@ class Simulate(Settings):
     """The mean number of families that resemble each other in sequence."""
     conservation: Annotated[float, Field(ge=0.05, le=1)] = 0.5
     """The chance that a species keeps an ancestral interaction."""
+    planted: Listed[str] = []
+    """Names for the first species' proteins in complexes that all species have."""
 
 
-class Study(NetworkInputs, ReferenceInputs):
+class Study(Search, NetworkInputs, ReferenceInputs):
     """One alignment study, of the user's networks or of simulated ones."""
 
     methods: Annotated[Listed[Method], Field(min_length=1)] = list(METHODS)
@@ -146,3 +172,12 @@ class Study(NetworkInputs, ReferenceInputs):
     """Values of FUSE's settings to try, one at a time; {} takes the defaults."""
     simulate: Simulate | None = None
     """Simulate the inputs."""
+
+
+def require_program(search: str) -> None:
+    """Refuse a search by a program that is not installed."""
+    if search == "diamond" and not shutil.which("diamond"):
+        raise InputError(
+            "DIAMOND is not installed. Install it (apt install diamond-aligner, brew install "
+            "diamond, or conda install -c bioconda diamond), or set the slower `search: phmmer`"
+        )

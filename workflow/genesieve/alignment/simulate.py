@@ -5,7 +5,7 @@ interactions. Families of one superfamily hit each other too, so sequence alone 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
@@ -17,12 +17,14 @@ from genesieve.alignment.clusters import membership
 from genesieve.alignment.plan import simulated_files, simulated_species
 from genesieve.alignment.settings import MAX_HITS, MAX_PROTEINS
 from genesieve.errors import InputError
+from genesieve.genes.simulated import name_genes
 from genesieve.results import write_table
 
 DUPLICATED = 0.2  # of a species' proteins
 SPURIOUS = 0.2  # of its interactions
 ANNOTATED = 0.6  # of its proteins
 MODULE_FAMILIES = 12
+PLANTED_COMPLEX = 6  # families, at least
 WITHIN_MODULE = 0.5  # of the ancestral interactions
 DISTANT_HIT = 0.6  # the chance of a hit between families of a superfamily
 
@@ -57,14 +59,22 @@ def simulate_networks(
     degree: float = 8,
     superfamily_size: float = 5,
     conservation: float = 0.5,
+    planted: Sequence[str] = (),
     seed: int,
 ) -> Simulation:
-    """Simulate one network for each number in `proteins`.
+    """Return one simulated network for each number in `proteins`.
 
-    Args:
-        degree: About the mean number of interactions of a protein in the largest network.
-        superfamily_size: The mean number of families that resemble each other in sequence.
-        conservation: The chance that a species keeps an ancestral interaction.
+    Parameters
+    ----------
+    degree
+        About the mean number of interactions of a protein in the largest network.
+    superfamily_size
+        The mean number of families that resemble each other in sequence.
+    conservation
+        The chance that a species keeps an ancestral interaction.
+    planted
+        Names for the first species' proteins in complexes that are added to every network. Its
+        other proteins are then named as genes too.
     """
     count = max(proteins)
     expected_hits = superfamily_size * sum(a * b for a, b in combinations(proteins, 2)) / count
@@ -110,17 +120,58 @@ def simulate_networks(
         hits.append(
             pd.DataFrame({"query": names[a][first], "subject": names[b][second], "evalue": evalue})
         )
-    return Simulation(networks, pd.concat(hits, ignore_index=True), truth, annotations)
+    simulation = Simulation(networks, pd.concat(hits, ignore_index=True), truth, annotations)
+    return _with_planted(simulation, planted, generator) if planted else simulation
+
+
+def _with_planted(
+    simulation: Simulation, planted: Sequence[str], generator: np.random.Generator
+) -> Simulation:
+    """Return the simulation with further complexes, whose first species' proteins are `planted`."""
+    species = next(iter(simulation.networks))
+    own = simulation.truth[species]
+    ends = pd.concat(simulation.networks.values()).stack()
+    everyone = pd.concat(simulation.truth, names=["species"]).reset_index()
+    families = everyone.assign(degree=everyone["protein"].map(ends.value_counts())).groupby(
+        "family"
+    )
+    # The clearest families: in the most species, with the fewest copies and other interactions.
+    clarity = families.agg(
+        spread=("species", "nunique"), copies=("species", "size"), degree=("degree", "sum")
+    )
+    ranked = clarity.sort_values(list(clarity), ascending=[False, True, True]).index
+    chosen = ranked[ranked.isin(own["family"])][: max(len(planted), PLANTED_COMPLEX)].to_numpy()
+    complexes = np.array_split(chosen, max(len(chosen) // PLANTED_COMPLEX, 1))
+
+    def with_complexes(name: str) -> pd.DataFrame:
+        family_of = simulation.truth[name].set_index("protein")["family"]
+        members = (family_of.index[family_of.isin(families)] for families in complexes)
+        added = [pair for proteins in members for pair in combinations(proteins, 2)]
+        edges = simulation.networks[name]
+        return pd.DataFrame([*edges.to_numpy(), *added], columns=edges.columns)
+
+    simulation = replace(simulation, networks={x: with_complexes(x) for x in simulation.networks})
+    names = name_genes(own["family"].isin(chosen), planted, generator)
+    name_of = dict(zip(own["protein"], names, strict=True))
+
+    def renamed(table: pd.DataFrame) -> pd.DataFrame:
+        return table.map(lambda cell: name_of.get(cell, cell))
+
+    networks, truth, annotations = (
+        tables | {species: renamed(tables[species])}
+        for tables in (simulation.networks, simulation.truth, simulation.annotations)
+    )
+    return Simulation(networks, renamed(simulation.similarity), truth, annotations)
 
 
 def _sizes(generator: np.random.Generator, count: int, mean_size: float) -> np.ndarray:
-    """The chances of joining each superfamily: a few are large, as the kinases are."""
+    """Return the chances of joining each superfamily: a few are large, as the kinases are."""
     chances = generator.lognormal(0, 0.8, count) * (np.arange(count) < count / mean_size)
     return chances / chances.sum()
 
 
 def _ancestral_network(generator: np.random.Generator, count: int, edges: int) -> sparse.csr_array:
-    """Interactions between families, with hubs and with modules of consecutive families."""
+    """Return interactions between families, with hubs and with modules of consecutive families."""
     stickiness = generator.lognormal(0, 0.9, count)
     first, anywhere = generator.choice(count, (2, edges), p=stickiness / stickiness.sum())
     nearby = first - first % MODULE_FAMILIES + generator.integers(MODULE_FAMILIES, size=edges)
@@ -134,7 +185,7 @@ def _descend(
     family: np.ndarray,
     conservation: float,
 ) -> np.ndarray:
-    """(e, 2) edges: some inherited, some spurious, and one for each protein without any."""
+    """Return (e, 2) edges: some inherited, some spurious, and one for each protein without any."""
     inherited = np.column_stack(ancestor[family][:, family].nonzero())
     inherited = inherited[generator.random(len(inherited)) < conservation]
     spurious = generator.integers(len(family), size=int(len(inherited) * SPURIOUS / (1 - SPURIOUS)))
@@ -150,7 +201,7 @@ def _hits(
     superfamily: np.ndarray,
     strength: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The two proteins and the E-value of each hit between two species."""
+    """Return the two proteins and the E-value of each hit between two species."""
     members = membership(superfamily)
     first, second = (members[first_families] @ members[second_families].T).nonzero()
     related = first_families[first] == second_families[second]

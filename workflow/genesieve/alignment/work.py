@@ -2,4 +2,5 @@
 
 from genesieve.storage import Store
 
-WORK = Store("a work file", "delete it and run again", version=1)
+# Version 1 has no symbols, synonyms, true pairs or lineages of GO terms.
+WORK = Store("a work file", "delete it and run again", version=2)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from genesieve.errors import InputError
 from genesieve.networks.identifiers import is_known
-from genesieve.networks.sources import Source, counts_rows, load_table, without_row_names
+from genesieve.networks.sources import Source, counts_rows, load_table, without_row_numbers
 from genesieve.tables import MISSING, Table, is_number
 
 _ENDPOINT = re.compile(
@@ -33,6 +33,7 @@ def load_edge_list(source: Source, label: str, known: Set[str]) -> Table:
     the network or among the `known` names. A first row that stays in doubt is refused.
     """
     table = load_table(source, label, header=lambda cells: _names_ends(cells, known))
+    table = without_row_numbers(table)
     if len(table.columns) < 2:
         raise InputError(f"{table.path}: an edge list needs two columns, but there is one")
     if isinstance(source, str | os.PathLike):
@@ -103,7 +104,7 @@ def _below_header(table: Table, known: Set[str]) -> Table:
         cells = _row(table, row)
         if row + 1 < len(table) and _is_header(table, row, known):
             rest = _only_rows(table, np.arange(row + 1, len(table)))
-            return without_row_names(replace(rest, names=cells, has_header=True))
+            return without_row_numbers(replace(rest, names=cells, has_header=True))
         is_edge = any(is_known(cells[end], known) for end in ends) or _recurs(table, row, ends)
         if is_edge or _STRING_LINK.fullmatch(" ".join(cells)):
             if row == 0:

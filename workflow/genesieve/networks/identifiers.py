@@ -1,7 +1,7 @@
 """Match the names that different databases and programs give to one protein."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from functools import cached_property
 from itertools import repeat
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
+from genesieve.genes.names import GeneNames
 
 UNKNOWN, AMBIGUOUS = -1, -2
 # Below this share of matching identifiers, two files use different kinds.
@@ -17,7 +18,7 @@ FEW = 0.1
 _UNIPROT_FASTA = re.compile(r"(?:sp|tr)\|([^|]+)\|(.*)")
 _DATABASE_PREFIX = re.compile(
     r"^(?:uniprot(?:kb|/swiss-prot|/trembl)?:|refseq:|ensembl:|entrez gene/locuslink:"
-    r"|(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\||\d+\.(?=[A-Z]))",  # the last: STRING's taxon
+    r"|(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\||\d{3,}\.(?=[A-Z]))",  # the last: STRING's taxon
     re.IGNORECASE,
 )
 # Only these carry a version or isoform: in F25B5.4 or YAL068W-A the ending is part of the name.
@@ -55,18 +56,29 @@ def is_known(identifier: str, known: Set[str]) -> bool:
 
 
 class Directory:
-    """Finds proteins by name, exactly if it can and else by a plainer spelling."""
+    """Finds proteins by name: exactly if it can, else by a plainer spelling, else by an alias.
 
-    def __init__(self, proteins: Sequence[str] | np.ndarray, *, first: int = 0) -> None:
-        self.proteins = proteins
-        self._first = first
-        self._exact = _index(zip(proteins, range(first, first + len(proteins)), strict=True))
+    Parameters
+    ----------
+    names, numbers
+        Each name and its protein's number; a protein may have several names.
+    """
+
+    def __init__(
+        self, names: ArrayLike, numbers: ArrayLike, aliases: GeneNames | None = None
+    ) -> None:
+        self.names = np.asarray(names, object)
+        self.numbers, self.aliases = np.asarray(numbers).tolist(), aliases
+        self._exact = _index(zip(self.names, self.numbers, strict=True))
 
     def find(self, identifiers: ArrayLike) -> np.ndarray:
         """Return each identifier's protein number, UNKNOWN, or AMBIGUOUS if several share it."""
         names = np.asarray(identifiers, object)
         numbers = np.fromiter(map(self._exact.get, names, repeat(UNKNOWN)), np.int32)
         numbers[numbers == UNKNOWN] = list(map(self._find_loosely, names[numbers == UNKNOWN]))
+        if self.aliases:
+            genes = self.aliases.find(names[numbers == UNKNOWN]).tolist()
+            numbers[numbers == UNKNOWN] = [self._by_gene.get(gene, UNKNOWN) for gene in genes]
         return numbers
 
     def _find_loosely(self, identifier: str) -> int:
@@ -77,13 +89,13 @@ class Directory:
 
     @cached_property
     def _plainer(self) -> dict[str, int]:
-        forms = _index(
-            (form, number)
-            for number, name in enumerate(self.proteins, self._first)
-            for form in spellings(name)[1:]
-        )
-        # An accession that a network has only as several isoforms names none of them.
-        return {form: number for form, number in forms.items() if number != AMBIGUOUS}
+        named = zip(self.names, self.numbers, strict=True)
+        return _index((form, number) for name, number in named for form in spellings(name)[1:])
+
+    @cached_property
+    def _by_gene(self) -> dict[int, int]:
+        genes = self.aliases.find(self.names).tolist() if self.aliases else []
+        return {gene: n for gene, n in zip(genes, self.numbers, strict=False) if gene >= 0}
 
 
 def mismatch(what: str, sides: Mapping[str, Iterable[str]]) -> InputError:
@@ -91,7 +103,10 @@ def mismatch(what: str, sides: Mapping[str, Iterable[str]]) -> InputError:
     examples = "; ".join(
         f"{side}: {', '.join(map(repr, sorted(names)[:4]))}" for side, names in sides.items()
     )
-    return InputError(f"{what}. Use the same kind of identifier in both. Examples from {examples}")
+    return InputError(
+        f"{what}. Use the same kind of identifier in both, or give `aliases`. "
+        f"Examples from {examples}"
+    )
 
 
 def require_networks(names: Iterable[str], species: Collection[str], place: object) -> None:
@@ -105,5 +120,5 @@ def require_networks(names: Iterable[str], species: Collection[str], place: obje
 def _index(entries: Iterable[tuple[str, int]]) -> dict[str, int]:
     index: dict[str, int] = {}
     for name, number in entries:
-        index[name] = AMBIGUOUS if name in index else number
+        index[name] = number if index.get(name, number) == number else AMBIGUOUS
     return index

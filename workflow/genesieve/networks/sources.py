@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from genesieve.errors import InputError
-from genesieve.tables import EmptyTableError, Table, read_table
+from genesieve.tables import EmptyTableError, Table, are_row_numbers, read_table
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
@@ -19,16 +18,13 @@ _ROWS_TO_SEE_NUMBERING = 20
 
 
 def load_table(source: Source, label: str, *, header: bool | Callable[[list[str]], bool]) -> Table:
-    """`load_whole_table`, without row names."""
-    return without_row_names(load_whole_table(source, label, header=header))
-
-
-def load_whole_table(
-    source: Source, label: str, *, header: bool | Callable[[list[str]], bool]
-) -> Table:
-    """Read a file, or wrap rows held in memory, which messages then call `label`."""
+    """Return a file's table, or one of rows held in memory, which messages then call `label`."""
     if isinstance(source, str | os.PathLike):
         return read_table(source, header=header)
+    return _in_memory(source, label)
+
+
+def _in_memory(source: object, label: str) -> Table:
     if not isinstance(source, Iterable):
         raise InputError(f"{label}: give a file, a data frame or a list of rows, not {source!r}")
     frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(list(source))
@@ -37,28 +33,21 @@ def load_whole_table(
     named = not pd.api.types.is_integer_dtype(frame.columns)
     names = [str(name) if named else str(i + 1) for i, name in enumerate(frame.columns)]
     columns = [_as_text(column) for _, column in frame.items()]
-    return Table(label, names, columns, named, "\t", lambda row: row + 1)
+    return Table(label, names, columns, named, "\t", lambda row: row + 1, decimal_point=True)
 
 
-def without_row_names(table: Table) -> Table:
-    """Leave out a column with neither a name nor a use: the row numbers that R and pandas write."""
-    is_unnamed = table.names[0] in ("", "Unnamed: 0") and len(table.names) > 2
-    return without_first_column(table) if is_unnamed else table
-
-
-def without_first_column(table: Table) -> Table:
-    return replace(table, names=table.names[1:], columns=table.columns[1:])
+def without_row_numbers(table: Table) -> Table:
+    """Return the table less the unnamed index of R or pandas, if two columns are left."""
+    return table.without_row_numbers() if len(table.names) > 2 else table
 
 
 def counts_rows(cells: list[str]) -> bool:
-    """Whether the cells count upwards from 0 or 1."""
-    if len(cells) < _ROWS_TO_SEE_NUMBERING:
-        return False
-    return any(cells == [str(start + row) for row in range(len(cells))] for start in (0, 1))
+    """Return whether so many cells count upwards that they cannot be Entrez identifiers."""
+    return len(cells) >= _ROWS_TO_SEE_NUMBERING and are_row_numbers(cells)
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
-    """A column's distinct values, and each row's position among them."""
+    """Return a column's distinct values, and each row's position among them."""
     encoded = cells.combine_chunks().dictionary_encode()
     return encoded.dictionary.to_numpy(zero_copy_only=False), encoded.indices.to_numpy()
 

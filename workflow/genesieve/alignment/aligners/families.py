@@ -2,17 +2,23 @@
 
 Starting from one-to-one clusters, it alternates two moves: merge the clusters that are linked about
 as strongly to each other as within, and send each protein to the family that claims it most. The
-interactions that the families conserve are counted anew each time.
+interactions that the families conserve are counted anew each time. Last, it splits the families
+that only ancient duplications join.
 """
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from genesieve.alignment.aligners.hits import UNSUPPORTED, Hits
+from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.probability import LIKELY, ortholog_probability
 from genesieve.alignment.aligners.refined import match_repeatedly
 from genesieve.alignment.clusters import drop_unaligned, membership, renumber, species_counts
 from genesieve.alignment.problem import Problem
 
+# What a pair with no conserved interaction counts for, beside 1 for each certain one.
+UNSUPPORTED = 0.1
+PROPAGATIONS = 5
 ROUNDS = 3
 MERGES_PER_ROUND = 6
 # Least affinity of a seed pair, relative to its proteins' best.
@@ -25,44 +31,62 @@ MEMBER_LINK = 0.1
 PARALOG_WEIGHT = 0.9
 # Least share of the claims on a protein that its family must hold.
 MEMBER_CLAIM = 0.4
+# A protein with no likely ortholog stays with a partner this close to the best.
+CLOSE_PARALOG = 0.6
 
 
 def align_families(hits: Hits) -> np.ndarray:
-    """Cluster numbers, with any number of proteins of a species in each cluster."""
+    """Return cluster numbers, with any number of proteins of a species in each cluster."""
     problem = hits.problem
-    affinity = hits.propagate(hits.weights)
+    relative = hits.relative(hits.evidence)
+    affinity = weights = hits.weights * relative
+    for _ in range(PROPAGATIONS):
+        affinity = weights * (UNSUPPORTED + hits.conserved(affinity**2))
     seeds = hits.matrix(np.where(hits.relative(affinity) > SEED_LINK, affinity, 0))
-    labels = match_repeatedly(seeds, problem.spans, cliques=False)
+    labels = match_repeatedly(seeds, problem.spans)
     for _ in range(ROUNDS):
         together = labels[hits.first] == labels[hits.second]
-        strength = hits.matrix(hits.weights * (UNSUPPORTED + hits.conserved(together * 1.0)))
+        strength = hits.matrix(weights * (UNSUPPORTED + hits.conserved(together * 1.0)))
         # The imaginary part counts hits, so that one product gives both sums and counts.
         links = strength + 1j * strength.sign()
-        labels = _reassign(_merge(labels, links, problem.species_of), links, problem)
-    return drop_unaligned(labels, problem.species_of)
+        labels = _reassign(_merge(labels, links, problem), links, problem)
+    return drop_unaligned(_split(labels, hits, relative), problem.species_of)
+
+
+def _split(labels: np.ndarray, hits: Hits, relative: np.ndarray) -> np.ndarray:
+    """Return the parts of each family that likely orthologs hold together."""
+    together = labels[hits.first] == labels[hits.second]
+    _, parts = connected_components(hits.matrix(together & (ortholog_probability(hits) > LIKELY)))
+    close = hits.matrix(relative * (together & (relative > CLOSE_PARALOG)))
+    is_taken_in = (np.bincount(parts)[parts] == 1) & (np.diff(close.indptr) > 0)
+    return np.where(is_taken_in, parts[close.argmax(axis=1)], parts)
 
 
 def _mean_link(sums: np.ndarray, possible: np.ndarray) -> np.ndarray:
-    """The mean over all possible pairs, discounted for gaps: in a family all pairs have a hit."""
+    """Return the mean over all possible pairs, discounted for those that have no hit."""
     return sums.real / possible * (sums.imag / possible) ** 2
 
 
-def _merge(labels: np.ndarray, links: sparse.csr_array, species_of: np.ndarray) -> np.ndarray:
-    counts, step = species_counts(labels, species_of), membership(labels)
+def _merge(labels: np.ndarray, links: sparse.csr_array, problem: Problem) -> np.ndarray:
+    counts, step = species_counts(labels, problem.species_of), membership(labels)
     for _ in range(MERGES_PER_ROUND):
         links = step.T.tocsr() @ links @ step
-        targets = _merge_best_pairs(links, counts)
+        targets = _merge_best_pairs(links, counts, counts @ problem.compared)
         step = membership(targets)
         labels, counts = targets[labels], step.T @ counts
     return labels
 
 
-def _merge_best_pairs(links: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
-    """Each cluster's new number, after merging pairs best first and each cluster once at most."""
+def _merge_best_pairs(
+    links: sparse.csr_array, counts: np.ndarray, partners: np.ndarray
+) -> np.ndarray:
+    """Return each cluster's new number, after merging pairs best first, each cluster once at most.
+
+    `partners` is (clusters, species): how many members a protein of the species could hit.
+    """
     pairs = sparse.triu(links)
     a, b = pairs.coords
-    sizes = counts.sum(axis=1)
-    possible = sizes[a] * sizes[b] - np.einsum("ij,ij->i", counts[a], counts[b])
+    possible = np.einsum("ij,ij->i", counts[a], partners[b])
     between = _mean_link(pairs.data, possible)
     inner = np.full(len(counts), np.inf)  # lone proteins are left to `_reassign`
     inner[a[a == b]] = between[a == b]
@@ -84,7 +108,7 @@ def _reassign(labels: np.ndarray, links: sparse.csr_array, problem: Problem) -> 
     sizes = counts.sum(axis=1)
     towards = (links @ members).sorted_indices().tocoo()
     protein, family = towards.coords
-    possible = sizes[family] - counts[family, problem.species_of[protein]]
+    possible = (counts @ problem.compared)[family, problem.species_of[protein]]
     at_home = labels[protein] == family
     link = _mean_link(towards.data, possible).astype(np.float64)
     sequence = (problem.similarity @ members).sorted_indices().data + 1j * towards.data.imag

@@ -9,17 +9,16 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from genesieve.alignment.clusters import species_counts
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.products import product_at
 
-# What a pair with no conserved interaction counts for, beside 1 for each certain one.
-UNSUPPORTED = 0.1
-# A neighbour vouches only for partners that hold at least this share of its affinity.
+# A neighbour vouches only for partners that hold at least this share of its evidence.
 SMALLEST_SHARE = 0.02
-PROPAGATIONS = 5
-# Support counts an unseen rival of this weight (E = 1e-36), so a lone weak hit is not certain.
-UNSEEN_RIVAL = 0.2
+# Raised to this power, a hit of 0.9 times the best counts for under half, and one of 0.7 for 6%.
+SHARPNESS = 8
+PROPAGATIONS = 3
+# The trust in the networks starts from this many interactions, of which one is conserved.
+PRIOR_INTERACTIONS = 20
 
 
 class Hits:
@@ -33,37 +32,44 @@ class Hits:
         self.weights = self._upper.data.astype(np.float64)
         # A protein's hits in one other species compete with each other: they share a "contest".
         species = len(problem.species)
-        self._contests = (
+        self.contests = (
             self.first * species + problem.species_of[self.second],
             self.second.astype(np.int64) * species + problem.species_of[self.first],
         )
         self._contest_count = problem.size * species
+        self.species_pair = (
+            problem.species_of[self.first] * species + problem.species_of[self.second]
+        )
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
-        """The symmetric (N, N) matrix of the values that are not zero."""
+        """Return the symmetric (N, N) matrix of the values that are not zero."""
         pattern = self._upper
         entries = values.astype(np.float32), pattern.indices, pattern.indptr
         upper = sparse.csr_array(entries, shape=pattern.shape)
         return upper + upper.T
 
     def shares(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each value's share of its first protein's contest, and of its second's."""
-        totals = np.maximum(self._totals(values), np.finfo(float).tiny)
-        return values / totals[self._contests[0]], values / totals[self._contests[1]]
+        """Return each value's share of its first protein's contest, and of its second's."""
+        totals = np.maximum(self.totals(values), np.finfo(float).tiny)
+        return values / totals[self.contests[0]], values / totals[self.contests[1]]
+
+    def best_rivals(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the largest value in each pair's first contest, and in its second."""
+        best = self.maxima(values)
+        return best[self.contests[0]], best[self.contests[1]]
 
     def relative(self, values: np.ndarray) -> np.ndarray:
-        """Positive values against the best of their two contests: 1 for reciprocal best hits."""
-        best = self._maxima(values)
-        return values / np.sqrt(best[self._contests[0]] * best[self._contests[1]])
+        """Return positive values over the best of their contests: 1 for reciprocal best hits."""
+        return values / np.sqrt(np.multiply(*self.best_rivals(values)))
 
     def conserved(self, aligned: np.ndarray) -> np.ndarray:
-        """How many of each pair's interactions are conserved, if pairs are `aligned` this much."""
+        """Return each pair's conserved interactions, if pairs are `aligned` this much."""
         share = sum(self.shares(aligned)) / 2
         vouching = self.matrix(np.where(share > SMALLEST_SHARE, share, 0))
         return self.sandwich(self.problem.adjacency, vouching, self.problem.adjacency)
 
     def sandwich(self, *matrices: sparse.csr_array) -> np.ndarray:
-        """The entries of L M R' at the pairs, for three (N, N) matrices."""
+        """Return the entries of L M R' at the pairs, for three (N, N) matrices."""
         return product_at(self._upper, *matrices)
 
     @cached_property
@@ -76,44 +82,44 @@ class Hits:
         similarity, squares = self.problem.similarity, self.weights**2
         identity = sparse.eye_array(self.problem.size, format="csr")
         inner = self.sandwich(identity, similarity, similarity) + squares
-        totals = self._totals(squares).reshape(self.problem.size, -1)
-        elsewhere = (totals.sum(axis=1, keepdims=True) - totals).ravel()
-        norms = (elsewhere[self._contests[0]] + squares) * (elsewhere[self._contests[1]] + squares)
+        totals = self.totals(squares).reshape(self.problem.size, -1)
+        elsewhere = (totals @ self.problem.compared).ravel()
+        norms = (elsewhere[self.contests[0]] + squares) * (elsewhere[self.contests[1]] + squares)
         return inner / np.sqrt(norms)
 
-    def propagate(self, prior: np.ndarray) -> np.ndarray:
-        """Multiply sequence evidence by the conserved interactions that it leads one to expect."""
-        affinity = prior
-        for _ in range(PROPAGATIONS):
-            affinity = prior * (UNSUPPORTED + self.conserved(affinity**2))
-        return affinity
+    @cached_property
+    def trust(self) -> float:
+        """How far the networks may raise a pair's evidence: by this share at most, up to 1.
+
+        It is twice the share of interactions that best hits conserve. Where few are conserved, the
+        networks are too incomplete for a missing interaction to speak against a pair.
+        """
+        best = (self.relative(self.weights) == 1) * 1.0
+        share = sum(self.shares(best)) / 2
+        has_partner = self.totals(best).reshape(self.problem.size, -1) > 0
+        could_be = (self.problem.adjacency @ has_partner.astype(np.float32)).ravel()
+        possible = share @ np.sqrt(could_be[self.contests[0]] * could_be[self.contests[1]])
+        rate = (share @ self.conserved(best) + 1) / (possible + PRIOR_INTERACTIONS)
+        return min(2 * float(rate), 1)
 
     @cached_property
-    def affinity(self) -> np.ndarray:
-        """All the evidence that a pair are orthologs: sequence, third species and interactions."""
-        return self.propagate((self.weights * self.agreement) ** 2)
+    def evidence(self) -> np.ndarray:
+        """Each pair's sequence weight, adjusted for third species and conserved interactions."""
+        evidence = sequence = self.weights * np.sqrt(self.agreement)
+        for _ in range(PROPAGATIONS):
+            conserved = self.conserved(self.relative(evidence) ** SHARPNESS)
+            most = np.maximum(*self.best_rivals(conserved))
+            evidence = sequence * (1 + self.trust * conserved / (1 + most))
+        return evidence
 
-    def support(self, labels: np.ndarray) -> np.ndarray:
-        """(N,) how firmly each protein belongs to its cluster, from 0 to 1.
-
-        For each other species in the cluster: the share of the protein's affinity for that species
-        that goes to the cluster, and the same share of its best mate there, as a geometric mean.
-        These are averaged over the species. A protein with no hit in its cluster gets 0.
-        """
-        together = (labels[self.first] == labels[self.second]) & (labels[self.first] >= 0)
-        all_rivals = self._totals(self.affinity) + UNSUPPORTED * UNSEEN_RIVAL**2
-        loyalty = self._totals(self.affinity * together) / all_rivals
-        mutual = np.sqrt(loyalty[self._contests[0]] * loyalty[self._contests[1]]) * together
-        spans = np.count_nonzero(species_counts(labels, self.problem.species_of), axis=1)
-        by_species = self._maxima(mutual).reshape(self.problem.size, -1)
-        return by_species.sum(axis=1) / np.maximum(spans[labels] - 1, 1)
-
-    def _maxima(self, values: np.ndarray) -> np.ndarray:
+    def maxima(self, values: np.ndarray) -> np.ndarray:
+        """Return the largest value of each contest."""
         best = np.zeros(self._contest_count)
-        for contests in self._contests:
+        for contests in self.contests:
             np.maximum.at(best, contests, values)
         return best
 
-    def _totals(self, values: np.ndarray) -> np.ndarray:
-        first, second = (np.bincount(side, values, self._contest_count) for side in self._contests)
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Return the sum of each contest's values."""
+        first, second = (np.bincount(side, values, self._contest_count) for side in self.contests)
         return first + second

@@ -4,22 +4,26 @@ import numpy as np
 import pandas as pd
 
 from genesieve.alignment.aligners.hits import Hits
-from genesieve.alignment.clusters import drop_unaligned
+from genesieve.alignment.aligners.probability import ortholog_probability
+from genesieve.alignment.clusters import drop_unaligned, species_counts
 
 
 def cluster_table(hits: Hits, labels: np.ndarray) -> pd.DataFrame:
-    """One row per aligned protein. Clusters count from 1, the best supported first.
+    """Return one row per aligned protein. Clusters count from 1, the best supported first.
 
-    `support` is that of `Hits.support`. `sequence_weight` is the protein's strongest hit in its
-    cluster.
+    `support` is the probability that the protein's likeliest mate of a species is its ortholog,
+    averaged over the cluster's other species. `sequence_weight` is its strongest hit to a mate.
     """
     problem = hits.problem
     labels = drop_unaligned(labels, problem.species_of)
     members = np.flatnonzero(labels >= 0)
-    support = hits.support(labels)[members]
     together = labels[hits.first] == labels[hits.second]
+    likeliest = hits.maxima(ortholog_probability(hits) * together).reshape(problem.size, -1)
+    is_present = species_counts(labels, problem.species_of)[labels[members]] > 0
+    others = (is_present & problem.compared[problem.species_of[members]]).sum(axis=1)
+    support = likeliest[members].sum(axis=1) / np.maximum(others, 1)
     strongest = hits.matrix(hits.weights * together).max(axis=1).toarray()
-    ranking = np.argsort(-np.bincount(labels[members], support), kind="stable")
+    ranking = np.argsort(-np.bincount(labels[members], support.round(4)), kind="stable")
     table = problem.describe(members).assign(
         support=support.round(4),
         sequence_weight=strongest[members].astype(float).round(4),

@@ -1,1 +1,1 @@
-"""Judge an alignment, and transfer annotations along it."""
+"""Judge an alignment."""

@@ -1,6 +1,7 @@
 """How good an alignment is. Clusters of one protein never count."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,13 @@ from scipy import sparse
 from genesieve.alignment.clusters import membership, renumber, species_counts
 from genesieve.alignment.evaluation.transfer import hidden_precision
 from genesieve.alignment.problem import Problem
-from genesieve.alignment.references import References
+from genesieve.alignment.references import References, TruePairs
 
 
 def score_alignments(
     problem: Problem, alignments: Mapping[str, np.ndarray], references: References
 ) -> pd.DataFrame:
-    """One row of `measure` per method."""
+    """Return one row of `measure` per method."""
     rows = [
         {"method": name, **measure(problem, labels, references)}
         for name, labels in alignments.items()
@@ -24,7 +25,7 @@ def score_alignments(
 
 
 def measure(problem: Problem, labels: np.ndarray, references: References) -> dict[str, float]:
-    """Coverage and conservation, then whatever the references allow."""
+    """Return coverage and conservation, then whatever the references allow."""
     labels = _without_singletons(labels)
     counts = species_counts(labels, problem.species_of).astype(np.int64)
     complete = np.count_nonzero(counts, axis=1) == len(problem.species)
@@ -49,11 +50,13 @@ def measure(problem: Problem, labels: np.ndarray, references: References) -> dic
         row |= {f"{aspect.lower()}_{name}": value for name, value in found.items()}
     if references.truth is not None and _in_two_species(problem, references.truth >= 0):
         row |= correctness(labels, references.truth)
+    if references.orthologs:
+        row |= _cluster_pair_accuracy(problem, labels, references.orthologs)
     return row
 
 
 def coverage(problem: Problem, alignments: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Each method's clusters, and the proteins in them, by the number of species they span."""
+    """Return each method's clusters and proteins, by the number of species that they span."""
     rows = []
     for method, labels in alignments.items():
         counts = species_counts(_without_singletons(labels), problem.species_of).astype(np.int64)
@@ -67,7 +70,7 @@ def coverage(problem: Problem, alignments: Mapping[str, np.ndarray]) -> pd.DataF
 
 
 def consistency(labels: np.ndarray, terms: sparse.csr_array) -> dict[str, float]:
-    """Of clusters with two or more annotated proteins, those in which all of them share a term.
+    """Return how many clusters with two or more annotated proteins share a term in all of them.
 
     `entropy` is the mean, over the same clusters, of the terms' entropy over its maximum.
     """
@@ -89,7 +92,7 @@ def consistency(labels: np.ndarray, terms: sparse.csr_array) -> dict[str, float]
 
 
 def correctness(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
-    """NAPAbench's measures, which small clusters flatter, and two on pairs, which they do not."""
+    """Return NAPAbench's measures, and two on pairs, which small clusters cannot inflate."""
     groups = membership(truth)
     pure = consistency(labels, groups)
     overlap = (membership(labels).T @ groups).astype(np.int64)
@@ -106,8 +109,39 @@ def correctness(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     }
 
 
+def pair_accuracy(problem: Problem, pairs: np.ndarray, truth: TruePairs) -> dict[str, float]:
+    """Return the precision and recall of distinct (n, 2) pairs, each with its smaller end first.
+
+    A pair is judged only if the truth lists both proteins against each other's species.
+    """
+    is_judged = truth.is_listed[pairs, problem.species_of[pairs[:, ::-1]]].all(axis=1)
+    right = np.isin(pairs @ [problem.size, 1], truth.pairs @ [problem.size, 1]).sum()
+    return _pair_measures(right, is_judged.sum(), len(truth.pairs))
+
+
+def _cluster_pair_accuracy(
+    problem: Problem, labels: np.ndarray, truth: TruePairs
+) -> dict[str, float]:
+    """Return `pair_accuracy` of the pairs within clusters, without listing them."""
+    first, second = labels[truth.pairs.T]
+    # For each species: (clusters, species) its members that are listed against the other.
+    listed = [
+        membership(labels)[span].T @ truth.is_listed[span].astype(int) for span in problem.spans
+    ]
+    judged = sum(listed[a][:, b] @ listed[b][:, a] for a, b in combinations(range(len(listed)), 2))
+    return _pair_measures(np.sum((first == second) & (first >= 0)), judged, len(truth.pairs))
+
+
+def _pair_measures(right: int, judged: int, true: int) -> dict[str, float]:
+    return {
+        "right_pairs": int(right),
+        "pair_precision": _share(right, judged),
+        "pair_recall": _share(right, true),
+    }
+
+
 def conservation(problem: Problem, labels: np.ndarray) -> dict[str, float]:
-    """Edges between clusters that interact in two or more species, and BEAMS's CIQ."""
+    """Return the edges between clusters that interact in several species, and BEAMS's CIQ."""
     edges = sparse.triu(problem.adjacency)
     ends = np.sort([labels[edges.row], labels[edges.col]], axis=0)
     between = (ends[0] >= 0) & (ends[0] != ends[1])

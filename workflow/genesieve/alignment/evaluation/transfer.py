@@ -1,21 +1,14 @@
-"""Give unannotated proteins the GO terms that most of their annotated cluster mates have."""
-
-from collections.abc import Mapping
+"""Judge clusters by the GO terms that a protein would get from most of its mates."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from genesieve.alignment.clusters import membership
-from genesieve.alignment.problem import Problem
-from genesieve.alignment.references import Terms
-
-# Precision is measured apart for terms with 1, 2, and this many or more donors.
-MANY_DONORS = 3
 
 
 def propose(labels: np.ndarray, terms: sparse.csr_array) -> pd.DataFrame:
-    """The terms that each aligned protein would get if its own were hidden.
+    """Return the terms that each aligned protein would get if its own were hidden.
 
     Columns: `protein` and `term` numbers, the `donors` that have the term among the
     `annotated_mates`, whether the protein `is_annotated` at all, and whether it `has_term`.
@@ -43,50 +36,5 @@ def propose(labels: np.ndarray, terms: sparse.csr_array) -> pd.DataFrame:
 
 
 def hidden_precision(labels: np.ndarray, terms: sparse.csr_array) -> float:
-    """The share of terms proposed for annotated proteins that they do have."""
+    """Return the share of terms proposed for annotated proteins that they do have."""
     return float(propose(labels, terms).query("is_annotated")["has_term"].mean())
-
-
-def transfer_annotations(
-    problem: Problem, labels: np.ndarray, aspects: Mapping[str, Terms]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The terms for unannotated proteins, and the precision of such terms on annotated ones.
-
-    `chance` is the precision of giving the same terms to a random annotated protein of the species.
-    """
-    transferred, tests = [], []
-    for aspect, terms in aspects.items():
-        proposals = propose(labels, terms.matrix)
-        proposals["level"] = proposals["donors"].clip(upper=MANY_DONORS)
-        annotated = np.diff(terms.matrix.indptr) > 0
-        by_species = membership(problem.species_of).T
-        frequency = (by_species @ terms.matrix).toarray() / np.maximum(by_species @ annotated, 1)[
-            :, None
-        ]
-        proposals["chance"] = frequency[problem.species_of[proposals["protein"]], proposals["term"]]
-
-        hidden = proposals[proposals["is_annotated"]].groupby("level")
-        test = hidden.agg(
-            hidden_terms=("has_term", "size"),
-            precision=("has_term", "mean"),
-            chance=("chance", "mean"),
-        )
-        tests.append(test.reset_index(names="donors").assign(aspect=aspect))
-
-        new = proposals[~proposals["is_annotated"]].reset_index(drop=True)
-        transferred.append(
-            problem.describe(new["protein"].to_numpy()).assign(
-                aspect=aspect,
-                term=terms.ids[new["term"]],
-                name=terms.names[new["term"]],
-                cluster=labels[new["protein"]] + 1,
-                donors=new["donors"],
-                annotated_mates=new["annotated_mates"],
-                expected_precision=new["level"].map(test["precision"]),
-            )
-        )
-    order = ["expected_precision", "species", "protein", "term"]
-    return (
-        pd.concat(transferred).sort_values(order, ascending=[False, True, True, True]),
-        pd.concat(tests)[["aspect", "donors", "hidden_terms", "precision", "chance"]],
-    )

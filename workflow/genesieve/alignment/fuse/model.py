@@ -27,12 +27,18 @@ logger = logging.getLogger(__name__)
 class Fuse:
     """FUSE with its settings; the numbers are the defaults of the authors' code.
 
-    Attributes:
-        ranks: One rank for all species, one for each, or "pca".
-        gamma: The weight of the networks in the factorisation.
-        weights: How an E-value becomes a weight.
-        top: The share of each protein's predicted scores that is kept.
-        alpha: The weight of sequence against predicted scores in the matching.
+    Attributes
+    ----------
+    ranks
+        One rank for all species, one for each, or "pca".
+    gamma
+        The weight of the networks in the factorisation.
+    weights
+        How an E-value becomes a weight.
+    top
+        The share of each protein's predicted scores that is kept.
+    alpha
+        The weight of sequence against predicted scores in the matching.
     """
 
     ranks: int | Mapping[str, int] | Literal["pca"] = "pca"
@@ -56,7 +62,7 @@ class Fuse:
     def factorise(
         self, problem: Problem, *, seed: int, threads: int = 1
     ) -> tuple[Factors, pd.DataFrame]:
-        """The factors and the convergence curve."""
+        """Return the factors and the convergence curve."""
         if problem.size > MAX_PROTEINS:
             raise InputError(
                 f"FUSE takes at most {MAX_PROTEINS:,} proteins, not {problem.size:,}; "
@@ -71,7 +77,7 @@ class Fuse:
         )
 
     def match(self, problem: Problem, factors: Factors) -> np.ndarray:
-        """Cluster numbers, with at most one protein of a species in each cluster."""
+        """Return cluster numbers, with at most one protein of a species in each cluster."""
         associations = Associations(factors, top=self.top)
         sequence = self.sequence_weights(problem)
 
@@ -84,10 +90,10 @@ class Fuse:
         return match_progressively(problem.spans, links_to_earlier)
 
     def sequence_weights(self, problem: Problem) -> sparse.csr_array:
-        """The matrix R, with weights up to 1."""
+        """Return the matrix R, with weights up to 1."""
         weights = problem.similarity.minimum(1)
         if self.weights == "one_minus_evalue":
             if problem.score != "evalue":
-                raise InputError("weights: one_minus_evalue needs E-values, not bit scores")
+                raise InputError("weights: one_minus_evalue needs E-values")
             weights.data = -np.expm1(-STRONGEST_HIT * np.log(np.float32(10)) * weights.data)
         return weights

@@ -1,11 +1,12 @@
 """What Sushmita Roy's lecture on FUSE says, beside what a study measured."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import pandas as pd
 
-from genesieve.alignment.settings import HEADLINES
-from genesieve.results import Claim
+from genesieve.alignment.settings import HEADLINES, Data
+from genesieve.results import Claim, verdict
 
 # A difference counts once it is this large, relative to what it is compared with.
 NOTICEABLE = 0.05
@@ -14,47 +15,53 @@ STRONGEST = 0.01
 
 Tables = Mapping[str, pd.DataFrame]
 Finding = tuple[str, bool, str]  # what was measured, whether the claim holds, and by what rule
+Checks = dict[str, Callable[[Tables], Finding]]
 
 
 class _UntestableError(Exception):
-    """The study lacks what the message names."""
+    """The study lacks the tables or methods that a claim is about."""
 
 
-def judge_claims(tables: Tables) -> list[Claim]:
-    """Judge each claim by the study's tables, which are keyed by the stems of their files."""
-    checks: dict[str, Callable[[Tables], Finding]] = {
+def judge_claims(tables: Tables, data: Data) -> list[Claim]:
+    """Return the claims that the tables, keyed by the stems of their files, can test."""
+    about_the_papers_species: Checks = {
         "The top 5% of NMTF scores cover 60% of the sequence pairs": _reconstructs,
         "Reconstructed pairs have the most sequence-similar neighbours (20.4), then new pairs "
         "(12.1), then lost pairs (8.6)": _neighbours,
-        "The strongest new associations make functional sense": _new_pairs_agree,
         "FUSE gives the most clusters that cover all species": _covers,
+    }
+    about_real_data: Checks = {
+        "The strongest new associations make functional sense": _new_pairs_agree,
         "FUSE gives more functionally consistent clusters than other aligners": _is_consistent,
         "Fusing networks with sequence improves the alignment": _beats_controls,
+    }
+    about_the_method: Checks = {
         "A one-to-one mapping misses gene duplications": _misses_paralogs,
         "The hyper-parameters influence the result": _settings_matter,
     }
+    checks = {
+        "paper": about_the_papers_species | about_real_data | about_the_method,
+        "other": about_real_data | about_the_method,
+        "simulated": about_the_method,
+    }
     claims = []
-    for claim, check in checks.items():
-        try:
+    for claim, check in checks[data].items():
+        with suppress(_UntestableError):
             measured, holds, rule = check(tables)
-            claims.append(Claim(claim, measured, "reproduced" if holds else "not reproduced", rule))
-        except _UntestableError as lack:
-            claims.append(Claim(claim, "", "not testable", f"needs {lack}"))
+            claims.append(Claim(claim, measured, verdict(holds), rule))
     return claims
 
 
-def _table(tables: Tables, name: str, needs: str) -> pd.DataFrame:
+def _table(tables: Tables, name: str) -> pd.DataFrame:
     if name not in tables or tables[name].empty:
-        raise _UntestableError(needs)
+        raise _UntestableError
     return tables[name]
 
 
-def _by_method(tables: Tables, column: str, needs: str, *methods: str) -> pd.Series:
+def _by_method(tables: Tables, column: str, *methods: str) -> pd.Series:
     metrics = tables["metrics"].set_index("method")
-    if column not in metrics or len(metrics) < 2 or not set(methods) <= set(metrics.index):
-        raise _UntestableError(needs)
-    if not metrics[column].any():
-        raise _UntestableError(f"a method with any {column}")
+    if column not in metrics or not set(methods) <= set(metrics.index) or not metrics[column].any():
+        raise _UntestableError
     return metrics[column]
 
 
@@ -67,7 +74,7 @@ def _listing(values: pd.Series, style: str = ",.0f") -> str:
 
 
 def _reconstructs(tables: Tables) -> Finding:
-    count = _table(tables, "association_classes", "fuse").set_index("pairs")["count"]
+    count = _table(tables, "association_classes").set_index("pairs")["count"]
     share = count["reconstructed"] / (count["reconstructed"] + count["lost"])
     return (
         f"{share:.0%} ({_listing(count)})",
@@ -77,20 +84,20 @@ def _reconstructs(tables: Tables) -> Finding:
 
 
 def _neighbours(tables: Tables) -> Finding:
-    mean = _table(tables, "association_classes", "fuse").set_index("pairs")["similar_neighbours"]
+    mean = _table(tables, "association_classes").set_index("pairs")["similar_neighbours"]
     if mean.isna().any():
-        raise _UntestableError("pairs of all three kinds")
+        raise _UntestableError
     ordered = mean["reconstructed"] > mean["new"] > mean["lost"]
     return _listing(mean, ".3g"), ordered, "holds if the order is the same"
 
 
 def _new_pairs_agree(tables: Tables) -> Finding:
-    curves = _table(tables, "association_agreement", "fuse and annotations of two species")
+    curves = _table(tables, "association_agreement")
     shares = curves.pivot(
         index=["aspect", "associations"], columns="pairs", values="share_agreeing"
     )
     if "new" not in shares:
-        raise _UntestableError("new associations between annotated proteins")
+        raise _UntestableError
     measured, holds = [], True
     for aspect, curve in shares.dropna(subset="new").reset_index().groupby("aspect"):
         top = curve[curve["associations"] >= STRONGEST * curve["associations"].max()].iloc[0]
@@ -104,7 +111,7 @@ def _new_pairs_agree(tables: Tables) -> Finding:
 
 
 def _covers(tables: Tables) -> Finding:
-    count = _by_method(tables, "complete_clusters", "fuse and another method", "fuse")
+    count = _by_method(tables, "complete_clusters", "fuse")
     holds = bool((count["fuse"] > count.drop(["fuse", "shuffled"], errors="ignore")).all())
     rule = "holds if above all other aligners"
     if count.get("shuffled", 0) >= (1 - NOTICEABLE) * count["fuse"] > 0:
@@ -113,15 +120,16 @@ def _covers(tables: Tables) -> Finding:
 
 
 def _is_consistent(tables: Tables) -> Finding:
-    needs = "fuse, another method and BP annotations of two species"
-    count = _by_method(tables, "bp_consistent", needs, "fuse")
+    count = _by_method(tables, "bp_consistent", "fuse")
     holds = bool((count["fuse"] > count.drop("fuse")).all())
     return f"BP-consistent clusters: {_listing(count)}", holds, "holds if above all other methods"
 
 
 def _beats_controls(tables: Tables) -> Finding:
     column, methods = _headline(tables["metrics"]), ["fuse", "sequence", "shuffled"]
-    value = _by_method(tables, column, "fuse, sequence and shuffled", *methods)[methods]
+    if column == "conserved_edges":  # which says nothing of whether the clusters are right
+        raise _UntestableError
+    value = _by_method(tables, column, *methods)[methods]
     holds = value["fuse"] > (1 + NOTICEABLE) * value.drop("fuse").max()
     rule = f"holds if {NOTICEABLE:.0%} above both sequence alone and shuffled NMTF scores"
     return f"{HEADLINES[column]}: {_listing(value)}", holds, rule
@@ -129,17 +137,17 @@ def _beats_controls(tables: Tables) -> Finding:
 
 def _misses_paralogs(tables: Tables) -> Finding:
     methods = ["fuse", "families"]
-    recall = _by_method(tables, "pair_recall", "fuse, families and the truth", *methods)[methods]
+    recall = _by_method(tables, "pair_recall", *methods)[methods]
     holds = recall["families"] > (1 + NOTICEABLE) * recall["fuse"]
     rule = f"holds if the many-to-many method finds {NOTICEABLE:.0%} more"
     return f"share of true pairs found: {_listing(recall, '.2f')}", holds, rule
 
 
 def _settings_matter(tables: Tables) -> Finding:
-    sweep = _table(tables, "sweep", "a sweep")
+    sweep = _table(tables, "sweep")
     column = _headline(sweep)
     if not sweep[column].any():
-        raise _UntestableError(f"a setting with any {column}")
+        raise _UntestableError
     ranges = sweep.groupby("setting", sort=False)[column].agg(["min", "max"])
     measured = ", ".join(f"{name} {low:,} to {high:,}" for name, low, high in ranges.itertuples())
     spread = sweep[column].max() - sweep[column].min()

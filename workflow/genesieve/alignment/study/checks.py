@@ -2,7 +2,8 @@
 
 from itertools import islice
 
-from genesieve.alignment.inputs.ontology import parse_gaf
+from genesieve.alignment.inputs.annotations import parse_gaf
+from genesieve.alignment.inputs.species import read_species
 from genesieve.alignment.settings import Study
 from genesieve.errors import InputError
 from genesieve.tables import open_text
@@ -11,7 +12,10 @@ _LINES = 2000
 
 
 def check_files(study: Study) -> None:
-    """Raise an `InputError` for a file that does not start as its format does."""
+    """Raise an `InputError` for a file that is not in its format, or that names other proteins."""
+    for name, fasta in study.sequences.items():
+        network, aliases = study.networks.get(name), study.aliases.get(name)
+        read_species(name, network, fasta, aliases, min_confidence=study.min_confidence)
     for path in study.annotations.values():
         parse_gaf(_head(path), path)
     if study.ontology and "[Term]" not in _head(study.ontology):

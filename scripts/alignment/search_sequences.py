@@ -1,0 +1,15 @@
+"""Search one species' proteins against another's."""
+
+from genesieve.alignment.inputs.search import search_sequences
+from genesieve.alignment.settings import Search
+from genesieve.jobs import Job, run
+
+
+def main(job: Job) -> None:
+    first, second = job.input.sequences
+    hits = search_sequences(first, second, Search(**job.params.model))
+    hits.to_csv(job.output.hits, sep="\t", index=False)  # an input, so names stay unguarded
+
+
+if __name__ == "__main__":
+    run(main)

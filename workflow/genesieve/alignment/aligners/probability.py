@@ -1,0 +1,52 @@
+"""The probability that a pair with a hit are orthologs.
+
+A logistic model on five features, fitted to curated orthologs of human with mouse, fly, worm and
+yeast; `tests/benchmarks/alignment_orthologs.py` repeats the fit, leaving out each species in turn.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from genesieve.alignment.aligners.hits import SHARPNESS, Hits
+
+# Pairs above this are called orthologs.
+LIKELY = 0.5
+COEFFICIENTS = np.array([1.6, -1.59, -12.39, 0.36, -1.62])
+INTERCEPT = 2.03
+# The range of the median best hit over which the model was fitted: yeast to mouse, with human.
+CLOSENESS = (0.25, 1.0)
+# A protein's ortholog may be missing from the data. Its weight, over the closeness squared.
+UNSEEN_RIVAL = 0.25
+WEAK_HIT = 0.2  # an E-value of 1e-36
+
+
+def ortholog_probability(hits: Hits) -> np.ndarray:
+    """Return each pair's probability, from 0 to 1. A protein may have several likely orthologs."""
+    return expit(pair_features(hits) @ COEFFICIENTS + INTERCEPT)
+
+
+def pair_features(hits: Hits) -> np.ndarray:
+    """Return the (H, 5) features.
+
+    1. The pair's share among its rivals.
+    2. The closeness of its species: close ones have fewer co-orthologs.
+    3. How far it falls short of the better of its proteins' best hits.
+    4. Its share in the contest where it does best, which is large for a recent duplicate.
+    5. How weak its hit is, unless it is the best of both its proteins.
+    """
+    evidence, weights = hits.evidence, np.minimum(hits.weights, 1)
+    relative = hits.relative(evidence)
+    best = relative == 1
+    medians = pd.Series(weights[best]).groupby(hits.species_pair[best]).median()
+    closeness = medians.reindex(hits.species_pair).to_numpy().clip(*CLOSENESS)
+
+    tiny = np.finfo(float).tiny
+    share = np.sqrt(np.multiply(*hits.shares(relative**SHARPNESS)))
+    share /= 1 + (UNSEEN_RIVAL * closeness**2 / hits.weights) ** 2
+    shortfall = weights * (1 - evidence / np.maximum(*hits.best_rivals(evidence)))
+    better_share = np.maximum(*hits.shares(evidence**4))
+    weakness = np.maximum(np.log(WEAK_HIT / weights), 0) * ~best
+    return np.column_stack(
+        [np.log(share + tiny), np.log(closeness), shortfall, np.log(better_share + tiny), weakness]
+    )
