@@ -19,7 +19,7 @@ from genesieve.alignment import (
 )
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.aligners.methods import ALIGNERS
-from genesieve.alignment.plan import simulated_files
+from genesieve.alignment.settings import simulated_files
 from genesieve.results import write_table
 from tests.benchmarks.growth import Call, publish_growth
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from genesieve.alignment import align, read_problem, simulate_networks
 from genesieve.alignment.fuse.nmtf import factorise, random_start
-from genesieve.alignment.plan import simulated_files
+from genesieve.alignment.settings import simulated_files
 from tests.alignment.datasets import PAPER_RANKS, five_species, napabench
 from tests.alignment.plain_nmtf import plain_nmtf
 from tests.benchmarks.harness import Measurement, best_time, publish

@@ -1,7 +1,6 @@
 """What an alignment study reads and writes. Light to import: the Snakefile loads this."""
 
 from itertools import combinations
-from typing import Any
 
 from genesieve.alignment.settings import (
     BASELINE,
@@ -13,6 +12,7 @@ from genesieve.alignment.settings import (
     ReferenceInputs,
     Study,
     require_program,
+    simulated_files,
 )
 from genesieve.errors import InputError
 from genesieve.settings import file_of
@@ -174,20 +174,6 @@ def reference_files(study: ReferenceInputs) -> list[str]:
         for path in (*files, *study.aliases.values(), study.ontology, study.orthologs)
         if path
     ]
-
-
-def simulated_species(count: int) -> list[str]:
-    return [f"simulated{number + 1}" for number in range(count)]
-
-
-def simulated_files(species: int, folder: str) -> dict[str, Any]:
-    """Return the files that the simulator writes, as the settings of a study."""
-    suffixes = {"networks": "network.tsv", "truth": "truth.tsv", "annotations": "gaf"}
-    files: dict[str, Any] = {
-        key: {name: f"{folder}/{name}.{suffix}" for name in simulated_species(species)}
-        for key, suffix in suffixes.items()
-    }
-    return files | {"similarity": [f"{folder}/simulated_hits.tsv"]}
 
 
 def with_simulated_files(study: Study, folder: str) -> Study:

@@ -3,7 +3,7 @@
 # ruff: noqa: RUF012  # pydantic copies each default
 
 import shutil
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -172,6 +172,20 @@ class Study(Search, NetworkInputs, ReferenceInputs):
     """Values of FUSE's settings to try, one at a time; {} takes the defaults."""
     simulate: Simulate | None = None
     """Simulate the inputs."""
+
+
+def simulated_species(count: int) -> list[str]:
+    return [f"simulated{number + 1}" for number in range(count)]
+
+
+def simulated_files(species: int, folder: str) -> dict[str, Any]:
+    """Return the files that the simulator writes, as the settings of a study."""
+    suffixes = {"networks": "network.tsv", "truth": "truth.tsv", "annotations": "gaf"}
+    files: dict[str, Any] = {
+        key: {name: f"{folder}/{name}.{suffix}" for name in simulated_species(species)}
+        for key, suffix in suffixes.items()
+    }
+    return files | {"similarity": [f"{folder}/simulated_hits.tsv"]}
 
 
 def require_program(search: str) -> None:

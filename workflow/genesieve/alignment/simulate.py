@@ -14,8 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from genesieve.alignment.clusters import membership
-from genesieve.alignment.plan import simulated_files, simulated_species
-from genesieve.alignment.settings import MAX_HITS, MAX_PROTEINS
+from genesieve.alignment.settings import MAX_HITS, MAX_PROTEINS, simulated_files, simulated_species
 from genesieve.errors import InputError
 from genesieve.genes.simulated import name_genes
 from genesieve.results import write_table

@@ -10,13 +10,15 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from genesieve.plotting import BLUE, GREY, ORANGE, SKY, new_figure
 
-MOST_MODULES, MOST_SPECIES, MOST_PLACES, MOST_PAIRS = 4, 3, 30, 15
+MOST_MODULES, MOST_SPECIES, MOST_PAIRS = 3, 3, 15
+# Proteins without a conserved interaction only fill a circle up to the first number of places.
+FEW_PLACES, MOST_PLACES = 12, 30
 
 Node = tuple[str, str]  # species and protein
 
 _EDGES = {"interaction": (GREY, 0.6, "not seen elsewhere"), "conserved": (BLUE, 1.1, "conserved")}
 _RELATIONS = {"one_to_one": BLUE, "one_to_many": SKY, "many_to_many": ORANGE}
-_LONGEST_LABEL = 16
+_LONGEST_LABEL = 10
 
 
 def plot_orthologs(orthologs: pd.DataFrame, study: str) -> Figure:
@@ -74,8 +76,10 @@ def _places(members: pd.DataFrame, edges: pd.DataFrame) -> dict[Node, float]:
     members = members.assign(family=pd.factorize(pd.Series([families[x] for x in nodes]))[0])
     copy = members.groupby(["family", "species"]).cumcount()
     place = members.groupby([members["family"], copy]).ngroup()
-    angles = 2 * np.pi * place / min(place.max() + 1, MOST_PLACES)
-    return {x: angle for x, angle, n in zip(nodes, angles, place, strict=True) if n < MOST_PLACES}
+    needed = place[members["conserved_interactions"] > 0].max() + 1
+    count = min(max(needed, FEW_PLACES), MOST_PLACES, place.max() + 1)
+    angles = 2 * np.pi * place / count
+    return {x: angle for x, angle, n in zip(nodes, angles, place, strict=True) if n < count}
 
 
 def _draw_complex(
@@ -87,11 +91,11 @@ def _draw_complex(
         if (angle := places.get((species, protein))) is None:
             continue
         points[protein] = point = np.array([np.cos(angle), np.sin(angle)])
-        is_left = point[0] < 0
+        label, is_left = symbol or protein, point[0] < 0
         axes.text(
             1.1 * point[0],
             1.1 * point[1],
-            (symbol or protein)[-_LONGEST_LABEL:],
+            label if len(label) <= _LONGEST_LABEL else f"…{label[2 - _LONGEST_LABEL :]}",
             rotation=np.degrees(angle) + 180 * is_left,
             rotation_mode="anchor",
             ha="right" if is_left else "left",
@@ -106,5 +110,5 @@ def _draw_complex(
         axes.add_collection(LineCollection(lines, colors=colour, linewidths=width, alpha=0.7))
     x, y = np.reshape(list(points.values()), (-1, 2)).T
     axes.scatter(x, y, s=35, color="black", zorder=3)
-    axes.set(xlim=(-2, 2), ylim=(-2, 2), aspect="equal")
+    axes.set(xlim=(-1.8, 1.8), ylim=(-1.8, 1.8), aspect="equal")
     return len(points)

@@ -36,7 +36,7 @@ _PICTURES = {
     "coverage": (
         "Coverage of the aligners",
         "Clusters and proteins by the number of species in the cluster. More is not better by "
-        "itself: the control `shuffled` fills clusters at random.",
+        "itself, since wrong partners fill clusters too.",
     ),
     "factorisation": (
         "FUSE's factorisation",
@@ -151,10 +151,10 @@ def _notices(
     if is_networks_only and not (study.sequences or plan.is_simulated(study)):
         yield (
             "The hits cover only proteins in the networks. Where an ortholog is in no network, a "
-            "paralog may take its place; whole proteomes in `sequences` prevent that."
+            "paralog may take its place; whole proteomes, given as sequences, prevent that."
         )
     if len(orthologs) and not plan.is_simulated(study) and not orthologs["symbol_a"].any():
-        yield "Some proteins have no symbols here; `aliases` or `annotations` would give them."
+        yield "Some proteins have no symbols here; the settings aliases or annotations give them."
 
 
 def _one_row_each(modules: pd.DataFrame) -> pd.DataFrame:
