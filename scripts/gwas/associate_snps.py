@@ -4,6 +4,7 @@ from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
 from genesieve.gwas.settings import Association, Filters, Trait
+from genesieve.gwas.study.analysis import relate
 from genesieve.gwas.study.association import associate
 from genesieve.jobs import Job, run
 
@@ -11,9 +12,9 @@ from genesieve.jobs import Job, run
 def main(job: Job) -> None:
     genotypes, cohort = read_genotypes(job.input.genotypes), Cohort.load(job.input.cohort)
     traits, filters = [Trait(**job.params.trait)], Filters(**job.params.filters)
-    data = select_trait(genotypes, cohort, traits, filters)
-    tests = associate(data, Association(**job.params.association))
-    tests.save(job.output.tests, job.output.summary)
+    settings = Association(**job.params.association)
+    data, kinship = relate(select_trait(genotypes, cohort, traits, filters), settings)
+    associate(data, settings, kinship).save(job.output.tests, job.output.summary)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,12 @@ from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:
-    convert_genotypes(job.input.source[0], job.output.folder)
+    convert_genotypes(
+        job.input.source[0],
+        job.output.folder,
+        snp_map=job.params.snp_map,
+        rounded=job.params.dosages == "round",
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
 from genesieve.gwas.settings import Filters, Fitting, Phenotyping
-from genesieve.gwas.study.analysis import select_plainly
+from genesieve.gwas.study.analysis import relate, select_snps
 from genesieve.jobs import Job, run
 
 
@@ -13,7 +13,8 @@ def main(job: Job) -> None:
     traits = Phenotyping(**job.params.phenotyping).complete_traits()
     data = select_trait(read_genotypes(job.input.genotypes), cohort, traits, filters)
     fitting = Fitting(**job.params.fitting)
-    select_plainly(data, cohort, fitting, seed=job.params.seed).save(job.output)
+    data, kinship = relate(data, fitting)
+    select_snps(data, cohort, fitting, kinship, seed=job.params.seed).save(job.output)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.formats.plink import create_bed, write_bim_and_fam
 from genesieve.gwas.settings import Files, Reading, Study
-from genesieve.gwas.study.analysis import analyse_trait, select_plainly
+from genesieve.gwas.study.analysis import analyse_trait, relate, select_snps
 from genesieve.gwas.study.checks import check_files
 
 
@@ -89,7 +89,8 @@ def analyse(**given):
     cohort, relatives = describe_cohort(genotypes, read_cohort(study), study)
     data = select_trait(genotypes, cohort, next(iter(plan.models(study).values())), study)
     if study.multivariate:
-        selection, tests = select_plainly(data, cohort, study, seed=0), None
+        data, kinship = relate(data, study)
+        selection, tests = select_snps(data, cohort, study, kinship, seed=0), None
     else:
         selection, tests = analyse_trait(data, cohort, study, study, seed=0)
     return SimpleNamespace(

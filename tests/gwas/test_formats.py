@@ -129,9 +129,15 @@ def test_vcf_sites_of_every_kind(tmp_path):
     )
     convert_genotypes(vcf, tmp_path / "converted")
     genotypes = read_genotypes(tmp_path / "converted")
-    expected = [[1, 1, 0, NAN], [0, 1, 2, NAN], [0, 1, 2, NAN], [2, 0, 1, NAN], [2, 0, NAN, 2]]
-    np.testing.assert_array_equal(
-        genotypes.dosages().T, [*expected, [NAN, NAN, NAN, 1], [NAN, 0, 2, 1]]
+    expected = [
+        [1, 1, 0, NAN],
+        [0, 1, 2, NAN],
+        [0.04, 0.7, 1.95, NAN],
+        [2, 0, 1, NAN],
+        [2, 0, NAN, 2],
+    ]
+    np.testing.assert_allclose(
+        genotypes.dosages().T, [*expected, [NAN, NAN, NAN, 1], [NAN, 0, 2, 1]], atol=1e-4
     )
     assert list(genotypes.snps["snp"][:5]) == ["two", "two", "dosage", "mixed", "MT:50:A:C"]
     assert list(genotypes.snps["effect_allele"][:2]) == ["C", "T"]
@@ -139,17 +145,21 @@ def test_vcf_sites_of_every_kind(tmp_path):
         "multiallelic_sites_split": 1,
         "polyploid_calls_set_missing": 1,
         "sites_failing_vcf_filter": 1,
-        "uncertain_dosages_rounded": 1,
+        "variants_stored_as_dosages": 7,
     }
 
 
 @given(st.lists(st.one_of(st.none(), st.integers(0, 200)), min_size=1, max_size=70))
-def test_dosages_go_to_the_nearest_call(tmp_path_factory, hundredths):
+def test_dosages_are_kept_or_go_to_the_nearest_call(tmp_path_factory, hundredths):
     cells = " ".join("." if value is None else str(value / 100) for value in hundredths)
     names = [f"s{i}" for i in range(len(hundredths))]
     vcf = write_vcf(tmp_path_factory.mktemp("vcf") / "a.vcf", names, f"1 1 . A C . . . DS {cells}")
-    calls, exact = read_genotypes(vcf).dosages()[:, 0], np.array(hundredths, float) / 100
+    exact = np.array(hundredths, float) / 100
+    np.testing.assert_allclose(read_genotypes(vcf).dosages()[:, 0], exact, atol=1e-4)
+    convert_genotypes(vcf, vcf.parent / "rounded", rounded=True)
+    calls = read_genotypes(vcf.parent / "rounded").dosages()[:, 0]
     np.testing.assert_allclose(calls, exact, atol=0.5, rtol=0)
+    assert not np.nansum(calls % 1)
 
 
 def test_real_multiallelic_vcf_equals_its_pgen_and_plinks_counts(tmp_path, shared):
@@ -164,7 +174,7 @@ def test_real_multiallelic_vcf_equals_its_pgen_and_plinks_counts(tmp_path, share
 
 
 @pytest.mark.parametrize("name", ["example.16bits.zstd", "example.v11", "haplotypes"])
-def test_reference_bgen_dosages_round_as_plinks(tmp_path, shared, name):
+def test_reference_bgen_dosages_equal_plinks(tmp_path, shared, name):
     folder = shared / "data/gwas/bgen_reference"
     (tmp_path / "a.bgen").symlink_to(folder / f"{name}.bgen")
     if name != "haplotypes":
@@ -173,9 +183,7 @@ def test_reference_bgen_dosages_round_as_plinks(tmp_path, shared, name):
     sample = ["--sample", "a.sample"] * (name != "haplotypes")
     plink2(tmp_path, "--bgen", "a.bgen", "ref-first", *sample, "--make-pgen", "--out", "b")
     ours, theirs = (read_genotypes(tmp_path / file).dosages() for file in ("a.bgen", "b.pgen"))
-    # PLINK stores 15 bits, which moves the odd dosage across a half.
-    assert np.isclose(ours, theirs, equal_nan=True).mean() > 0.9999
-    assert len(np.unique(ours[~np.isnan(ours)])) == 3
+    np.testing.assert_allclose(ours, theirs, atol=2e-4)
 
 
 def test_multiallelic_bgen_counts_each_allele(tmp_path):
@@ -303,8 +311,8 @@ def test_genotypes_and_model_stored_in_version_1_predict_as_they_did():
 @pytest.mark.parametrize("carrier", ["0.98", "1.96"])
 @pytest.mark.parametrize("chrom", ["Y", "chrM"])
 def test_haploid_dosages_without_gt_count_twice_on_either_scale(tmp_path, chrom, carrier):
-    vcf = write_vcf(tmp_path / "a.vcf", "abc", f"{chrom} 1 . A C . . . DS 0.02 {carrier} .")
-    np.testing.assert_array_equal(read_genotypes(vcf).dosages()[:, 0], [0, 2, NAN])
+    vcf = write_vcf(tmp_path / "a.vcf", "abc", f"{chrom} 1 . A C . . . DS 0 {carrier} .")
+    np.testing.assert_allclose(read_genotypes(vcf).dosages()[:, 0], [0, 1.96, NAN], atol=1e-4)
 
 
 @pytest.mark.parametrize("chrom", ["chrX", "23"])
@@ -326,8 +334,8 @@ def test_x_dosages_without_gt_must_show_that_males_count_twice(tmp_path, chrom):
     ("site", "message"),
     [
         ("A C . . . DS 3.5 0", "a DS of 3.5 is above 2"),
-        ("A C . . . DS inf 0", "a DS of inf"),
-        ("A C,T . . . DS 1 0", "DS has 1 values a sample for 2 ALT"),
+        ("A C . . . DS 1e99 0", "a DS of inf"),
+        ("A C,T . . . DS 1 0", "one value a sample for each ALT"),
         ("A C . . . GT 0/2 0/0", "an allele that ALT does not list"),
         ("A C . . . DP 30 8", "neither GT nor DS"),
     ],
@@ -347,8 +355,6 @@ def test_site_without_any_call_keeps_all_its_alleles(tmp_path):
 def test_vcf_read_in_pieces_keeps_its_order_counts_and_site_numbers(tmp_path, monkeypatch, threads):
     monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
     monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.PIECE_BYTES", 100)
-    monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.HEADERS_PER_PIECE", 0)
-    monkeypatch.setattr("genesieve.gwas.genotypes.formats.vcf.MIN_SAMPLES_FOR_THREADS", 0)
     dosages = random_dosages(5, 60, seed=3)
     calls = np.array(["0/0", "1|0", "1/1"])[dosages.astype(int).T]
     sites = [

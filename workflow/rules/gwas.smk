@@ -70,9 +70,10 @@ rule check_gwas_inputs:
 
 
 rule convert_genotypes:
-    """Stream one PGEN, VCF or BGEN file into 2 bits per genotype."""
+    """Convert one genotype file into 2 bits per call, or 16 per imputed dosage."""
     input:
         source=LAYOUT.source,
+        snp_map=LAYOUT.map_file,
         code=GWAS.library("convert_genotypes"),
     output:
         folder=directory(GWAS.result("converted/{cohort}_{number}")),
@@ -87,8 +88,11 @@ rule convert_genotypes:
         ENVIRONMENT
     threads: LAYOUT.conversion_threads
     resources:
-        mem_mb=scaled(2000),
+        mem_mb=LAYOUT.conversion_memory,
         runtime=scaled(20, 0.05),
+    params:
+        snp_map=LAYOUT.snp_map,
+        dosages=GWAS.setting("dosages"),
     script:
         "../../scripts/gwas/convert_genotypes.py"
 

@@ -5,8 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from genesieve.gwas import plan
-from genesieve.gwas.genotypes.files import format_of, genotype_files, shape_of, with_companions
+from genesieve.gwas.genotypes.files import (
+    format_of,
+    genotype_files,
+    is_packed,
+    shape_of,
+    with_companions,
+)
 from genesieve.gwas.settings import Phenotyping, Study
+
+UNPACKED, TABLE_MEMORY = 20, 12  # times the size of a compressed file, and of a table's text
 
 Paths = Callable[[Any], list[str]]
 
@@ -30,9 +38,21 @@ class Layout:
         """Return the setting of that name for a conversion's cohort."""
         return self._cohort(wildcards, wildcards.cohort).snp_map
 
+    def map_file(self, wildcards: Any) -> list[str]:
+        """Return the file that `snp_map` names, if any."""
+        return plan.files_named(self.snp_map(wildcards))
+
     def conversion_threads(self, wildcards: Any) -> int:
-        """Return the threads of a conversion: only a VCF is parsed on several."""
-        return 4 if ".vcf" in self.source(wildcards)[0].name.lower() else 1
+        """Return the threads of a conversion: a VCF is unpacked on one and parsed on another."""
+        return 2 if format_of(self.source(wildcards)[0]) == "vcf" else 1
+
+    def conversion_memory(self, wildcards: Any, attempt: int) -> int:
+        """Return a conversion's megabytes: a table is read whole, and other formats in pieces."""
+        files = self.source(wildcards)
+        is_table = format_of(files[0]) == "text"
+        held = [file for file in (files if is_table else files[1:]) if file.exists()]
+        size = sum(file.stat().st_size * (UNPACKED if is_packed(file) else 1) for file in held)
+        return (1500 + (TABLE_MEMORY if is_table else 2) * size // 2**20) * 2 ** (attempt - 1)
 
     def mapped(self, wildcards: Any, cohort: str = "training") -> list[str]:
         """Return what jobs map: each .bed in place, and each other file's converted folder."""

@@ -3,7 +3,7 @@
 import re
 
 from genesieve.errors import InputError
-from genesieve.gwas.genotypes.files import genotype_files, with_companions
+from genesieve.gwas.genotypes.files import format_of, genotype_files, with_companions
 from genesieve.gwas.settings import Files, Trait
 from genesieve.gwas.settings import Study as Study
 from genesieve.settings import file_of
@@ -14,6 +14,9 @@ JOINT = "joint"  # the folder of a multivariate model
 def check(study: Study) -> None:
     """Refuse a pattern without matches, an unknown format, and a simulation that cannot be."""
     inputs(study)
+    for cohort in filter(None, (study, study.predict)):
+        if cohort.snp_map and set(map(format_of, genotype_files(cohort.genotypes))) != {"text"}:
+            raise InputError("snp_map is for a numeric matrix; other formats have their own map")
     if study.simulate:
         check_room(study, study.simulate.snps)
         if len(study.simulate.planted) > study.simulate.causal:

@@ -135,21 +135,23 @@ class Filters(_Calls):
     """The lowest p-value for Hardy-Weinberg proportions, given the cohort's own inbreeding."""
 
 
-class _Model(_Ancestry):
+class Model(_Ancestry):
+    """What the tests and the selection have in common."""
+
     kinship: Literal["auto", "none"] = "auto"
     """auto is the mixed model, and none MendelIHT's plain one, the default of simulations."""
     r: Annotated[float, Field(gt=0)] | None = None
     """The negative binomial's size. By default it is estimated."""
 
 
-class Association(_Model):
+class Association(Model):
     """How each SNP is tested alone."""
 
     loco: Literal["auto"] | bool = "auto"
     """Leave the tested SNP's chromosome out of the kinship."""
 
 
-class Fitting(_Model):
+class Fitting(Model):
     """How SNPs are selected together."""
 
     max_k: Annotated[Whole, Field(ge=1, le=10_000)] | None = None

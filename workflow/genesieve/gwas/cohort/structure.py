@@ -78,7 +78,7 @@ def principal_components(
         if not local.any():
             break
     scores = view.dot(loadings).astype(np.float64)
-    total = (view.counts * view.values**2).sum()
+    total = view.squares.sum()
     explained = (scores**2).sum(axis=0) / total
     return Components(scores / scores.std(axis=0), explained, snps, n_start - len(snps))
 

@@ -16,11 +16,12 @@ FORMATS = {
     ".bed": "plink",
     ".pgen": "pgen",
     ".vcf": "vcf",
-    ".vcf.gz": "vcf",
     ".vcf.bgz": "vcf",
-    ".bcf": "vcf",
+    ".bcf": "bcf",
     ".bgen": "bgen",
+    **dict.fromkeys([".hmp", ".txt", ".tsv", ".csv", ".xlsx", ".raw", ".traw"], "text"),
 }
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|zip)$")
 
 
 def genotype_files(paths: Paths) -> list[Path]:
@@ -35,10 +36,16 @@ def genotype_files(paths: Paths) -> list[Path]:
 def format_of(path: Path) -> str:
     """The format that the file's name announces."""
     for ending, name in FORMATS.items():
-        if path.name.lower().endswith(ending):
+        bare = _COMPRESSED.sub("", path.name.lower()) if name in ("vcf", "text") else path.name
+        if bare.lower().endswith(ending):
             return name
     cause = f"genotype files end in {', '.join(FORMATS)}" if path.exists() else "no such file"
     raise InputError(f"{path}: {cause}")
+
+
+def is_packed(path: Path) -> bool:
+    """Return whether the name says that the file is compressed."""
+    return bool(_COMPRESSED.search(path.name.lower())) or path.suffix.lower() == ".xlsx"
 
 
 def with_companions(path: Path) -> list[Path]:
@@ -47,10 +54,9 @@ def with_companions(path: Path) -> list[Path]:
     companions = {
         "plink": [path.with_suffix(".bim"), path.with_suffix(".fam")],
         "pgen": [pvar_of(path), path.with_suffix(".psam")],
-        "vcf": [],
         "bgen": [sample] if sample.is_file() else [],
     }
-    return [path, *companions[format_of(path)]]
+    return [path, *companions.get(format_of(path), [])]
 
 
 def pvar_of(pgen: Path) -> Path:

@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
+from genesieve.gwas.genotypes.dosages import encode
 from genesieve.gwas.genotypes.files import Paths, format_of, genotype_files
-from genesieve.gwas.genotypes.formats import plink, stored
+from genesieve.gwas.genotypes.formats import plink, stored, text
 from genesieve.gwas.genotypes.formats.records import (
     MAX_SAMPLES,
     check_size,
@@ -25,48 +26,69 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.threads import spans
 
 if TYPE_CHECKING:  # spelt out for `genesieve.runs.imports`, so that editing a reader converts again
-    from genesieve.gwas.genotypes.formats import bgen, pgen, vcf  # noqa: F401
+    from genesieve.gwas.genotypes.formats import bcf, bgen, pgen, vcf  # noqa: F401
 
 REORDERED_AT_ONCE = 2**24  # genotypes
 
 
-def read_genotypes(path: Paths) -> Genotypes:
-    """Open a .bed, .pgen, .vcf(.gz), .bcf or .bgen file, or a folder from `convert_genotypes`.
+def read_genotypes(path: Paths, *, snp_map: str | os.PathLike[str] | None = None) -> Genotypes:
+    """Return the genotypes of a file, or of a folder from `convert_genotypes`.
 
-    `path` may be a list, or a pattern with `*`, for a cohort with one file per chromosome. The
-    first file decides the samples; those that a later file lacks have missing calls there.
+    A .bed is mapped where it is. Other formats are first converted to a temporary file;
+    `convert_genotypes` keeps that work.
 
-    A .bed is mapped where it is. Other formats are first converted to a temporary file of
-    samples x variants / 4 bytes; `convert_genotypes` keeps that work.
+    Parameters
+    ----------
+    path
+        A .bed, .pgen, .vcf, .bcf or .bgen file, HapMap text or a numeric matrix. It may be a list,
+        or a pattern with `*`, for a cohort with one file per chromosome. The first file decides
+        the samples; those that a later file lacks have missing calls there.
+    snp_map
+        A table of SNP, chromosome and position, for a numeric matrix.
 
-    The result's `snps` has the columns `chrom snp pos other_allele effect_allele multiallelic`,
-    and its `samples` has `fid iid sex`. `effect_allele` is counted: column 6 of a .bim, ALT, or a
-    BGEN's second allele.
+    Returns
+    -------
+    Genotypes
+        Its `snps` has the columns `chrom snp pos other_allele effect_allele multiallelic`, and its
+        `samples` has `fid iid sex`. `effect_allele` is counted: column 6 of a .bim, ALT, or the
+        second allele of a BGEN or HapMap file.
     """
     files = genotype_files(path)
     if not files:
         raise InputError("No genotype file is given")
-    parts = [_open(file) for file in files]
-    samples = parts[0][2]
+    opened = [_open(file, snp_map) for file in files]
+    samples = opened[0][2]
     packed = [
         _reorder(rows, own, wanted=samples, file=file)
-        for file, (rows, _, own) in zip(files, parts, strict=True)
+        for file, (parts, _, own) in zip(files, opened, strict=True)
+        for rows in parts
     ]
-    snps = pd.concat([variants for _, variants, _ in parts], ignore_index=True)
+    snps = pd.concat([variants for _, variants, _ in opened], ignore_index=True)
     return Genotypes(packed, len(samples), snps=snps, samples=samples)
 
 
-def convert_genotypes(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> None:
-    """Convert one PGEN, VCF, BCF or BGEN file into `folder`, a variant at a time.
+def convert_genotypes(
+    path: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *,
+    snp_map: str | os.PathLike[str] | None = None,
+    rounded: bool = False,
+) -> None:
+    """Convert one genotype file other than a .bed into `folder`, for `read_genotypes`.
 
-    Dosages are rounded to the nearest call, haploid calls count 0 or 2, and a multiallelic site
-    becomes one variant per ALT allele.
+    Calls take 2 bits, and imputed dosages 16 unless they are `rounded` to the nearest call.
+    Haploid calls count 0 or 2, and a multiallelic site becomes one variant per ALT allele.
     """
     (file,) = genotype_files(path)
     samples = read_samples(file)
     counts: Counter[str] = Counter()
-    records = format_module(file).read_records(file, len(samples), counts)
-    check_variants(file, stored.write_stored(Path(folder), records, samples=samples, counts=counts))
+    blocks = format_module(file).read_blocks(file, len(samples), counts)
+    if snp_map:
+        blocks = text.placed(blocks, os.fspath(snp_map), counts)
+    n_variants = stored.write_stored(
+        Path(folder), blocks, samples=samples, counts=counts, rounded=rounded
+    )
+    check_variants(file, n_variants)
 
 
 def reading_counts(path: Paths) -> dict[str, int]:
@@ -114,17 +136,22 @@ def match_files(samples: pd.DataFrame, first: pd.DataFrame, file: Path) -> NDArr
     return places
 
 
-def _open(file: Path) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
-    """The packed rows, variants and samples of one file."""
+def _open(
+    file: Path, snp_map: str | os.PathLike[str] | None = None
+) -> tuple[list[np.ndarray], pd.DataFrame, pd.DataFrame]:
+    """The rows, variants and samples of one file."""
     module = format_module(file)
     if module not in (plink, stored):
         # A mapped file stays readable after its name is gone.
         with tempfile.TemporaryDirectory(prefix="genesieve-") as folder:
-            convert_genotypes(file, folder)
+            convert_genotypes(file, folder, snp_map=snp_map)
             return _open(Path(folder))
+    if snp_map:
+        raise InputError(f"{file}: has its own map; snp_map is for a numeric matrix")
     samples, variants = read_samples(file), module.read_variants(file)
-    bed = file / stored.BED if module is stored else file
-    return plink.map_bed(bed, n_variants=len(variants), n_samples=len(samples)), variants, samples
+    shape = {"n_variants": len(variants), "n_samples": len(samples)}
+    parts = stored.map_rows(file, **shape) if module is stored else [plink.map_bed(file, **shape)]
+    return parts, variants, samples
 
 
 def _reorder(
@@ -139,6 +166,9 @@ def _reorder(
         for snps in spans(len(rows), 1 + REORDERED_AT_ONCE // max(len(samples), len(wanted))):
             dosages = part.dosages(snps, dtype=np.float32)[source]
             dosages[source < 0] = np.nan
-            copy.write(Genotypes.from_dosages(dosages).packed().data)
+            stored_kind = (
+                encode(dosages.T) if part.has_dosages else Genotypes.from_dosages(dosages).packed()
+            )
+            copy.write(stored_kind.data)
         copy.flush()
-        return np.memmap(copy, np.uint8, "r", shape=(len(rows), -(-len(wanted) // 4)))
+        return np.memmap(copy, rows.dtype, "r").reshape(len(rows), -1)

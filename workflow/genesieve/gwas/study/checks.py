@@ -1,7 +1,6 @@
 """Find what is wrong with a study's files before any long job starts."""
 
 from collections import Counter
-from itertools import islice
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.files import Paths, genotype_files
 from genesieve.gwas.genotypes.formats import plink
 from genesieve.gwas.genotypes.formats.records import check_variants
+from genesieve.gwas.genotypes.formats.text import read_map
 from genesieve.gwas.genotypes.reading import format_module, match_files, read_samples
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.settings import NewCohort, Study
@@ -27,6 +27,8 @@ def check_files(study: Study) -> None:
         read_weights(study.weights, known)
     if study.groups:
         read_groups(study.groups, known, sizes_allowed=study.k is not None)
+    if study.snp_map:
+        read_map(study.snp_map)
     if study.genes:
         read_gene_positions(study.genes)
 
@@ -79,8 +81,12 @@ def _check_genotypes(paths: Paths, n_wanted: int) -> tuple[pd.Series, bool]:
             plink.map_bed(file, n_variants=len(ids[-1]), n_samples=len(samples))
         else:
             n_more = max(n_wanted - sum(map(len, ids)), 1)
-            records = islice(module.read_records(file, len(samples), Counter()), n_more)
-            ids.append(pd.Series([variant.snp for variant, _ in records]))
-            check_variants(file, len(ids[-1]))
+            found: list[str] = []
+            for variants, _ in module.read_blocks(file, len(samples), Counter()):
+                found += variants["snp"].to_pylist()
+                if len(found) >= n_more:
+                    break
+            check_variants(file, len(found))
+            ids.append(pd.Series(found))
             is_all = False
     return pd.concat(ids), is_all

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import TraitData
@@ -15,6 +16,7 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.iht.estimators import IHT, IHTCV
 from genesieve.gwas.iht.multivariate import MultivariateIHT, MultivariateIHTCV
 from genesieve.gwas.marginal.tests import marginal_tests
+from genesieve.gwas.mixed.finemap import COVERAGE
 from genesieve.gwas.settings import PLAIN_MAX_K, Fitting
 from genesieve.gwas.study import fit as shared
 from genesieve.gwas.study.fit import Effect, Fit
@@ -111,7 +113,33 @@ def _fine_mapped(
         np.column_stack([shared.model_covariates(data), genotypes.columns(others)]),
         **shared.family_options(data, settings.r),
     )
-    return replace(effect, se=tests["se"][0], neg_log10_p=tests["neg_log10_p"][0])
+    if np.isnan(tests["se"][0]):
+        return effect
+    statistics = np.nan_to_num(
+        special.ndtri_exp(-np.log(10) * tests["neg_log10_p"] - np.log(2)) ** 2
+    )
+    information = np.nan_to_num(tests["se"] ** -2)
+    order, pips, size = credible_set(statistics, information, np.arange(len(rivals)) == 0)
+    return replace(
+        effect,
+        se=tests["se"][0],
+        neg_log10_p=tests["neg_log10_p"][0],
+        pip=pips[0],
+        credible_set=rivals[order[:size]],
+        credible_pips=pips[order[:size]],
+        purity=np.sqrt(region["r2"].to_numpy()[order[:size]].min()),
+    )
+
+
+def credible_set(
+    statistics: NDArray[np.float64], information: NDArray[np.float64], is_itself: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], NDArray[np.float64], int]:
+    """Return the SNPs' order, likeliest first, their probabilities, and the size of the set."""
+    signal = np.maximum(statistics[is_itself] - 1, 1) * information / information[is_itself]
+    pips = special.softmax((statistics * signal / (1 + signal) - np.log1p(signal)) / 2)
+    order = np.argsort(-pips, kind="stable")
+    last = pips[order][np.searchsorted(pips[order].cumsum(), COVERAGE)]
+    return order, pips, np.count_nonzero(pips >= 0.9999 * min(last, *pips[is_itself]))
 
 
 def _as_additive(genotypes: Genotypes, snps: NDArray[np.intp]) -> Genotypes:

@@ -5,9 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
+from genesieve.gwas.genotypes.formats.records import SNP_IDS
 from genesieve.tables import Table, read_table
-
-SNP_IDS = ("snp", "rsid", "id", "variant")
 
 
 def read_weights(path: str, snps: pd.Series | None) -> NDArray[np.float64]:

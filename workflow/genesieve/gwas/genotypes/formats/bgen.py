@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes.formats.records import (
+    Block,
     Record,
     Variant,
     existing,
+    in_blocks,
     read_fields,
     sample_table,
 )
@@ -37,7 +39,8 @@ def read_samples(path: Path) -> pd.DataFrame:
     rows = fields.iloc[2:]  # the second line gives the columns' types
     if len(rows) != n_samples:
         raise InputError(f"{sample_file}: {len(rows):,} samples, but {path} has {n_samples:,}")
-    samples = sample_table(rows)
+    discrete = fields.columns[fields.iloc[1] == "D"].difference(["sex", *ids])
+    samples = sample_table(rows).astype(dict.fromkeys(discrete, "category"))
     if named:
         _check_order(samples, pd.Index(names), path)
     return samples
@@ -57,8 +60,12 @@ def _check_order(samples: pd.DataFrame, names: pd.Index, path: Path) -> None:
             )
 
 
-def read_records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Record]:
+def read_blocks(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Block]:
     """Yield the expected dosages of each allele after the first."""
+    return in_blocks(_records(path, counts), n_samples)
+
+
+def _records(path: Path, counts: Counter[str]) -> Iterator[Record]:
     n_read = 0
     with _open(path) as reader:
         try:

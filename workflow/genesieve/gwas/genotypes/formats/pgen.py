@@ -14,9 +14,11 @@ from genesieve.errors import InputError
 from genesieve.gwas.genotypes.files import pvar_of
 from genesieve.gwas.genotypes.formats.plink import fam_samples
 from genesieve.gwas.genotypes.formats.records import (
+    Block,
     Record,
     Variant,
     existing,
+    in_blocks,
     read_fields,
     sample_table,
 )
@@ -40,8 +42,12 @@ def read_samples(pgen: Path) -> pd.DataFrame:
     return sample_table(fields.iloc[1:])
 
 
-def read_records(pgen: Path, n_samples: int, counts: Counter[str]) -> Iterator[Record]:
+def read_blocks(pgen: Path, n_samples: int, counts: Counter[str]) -> Iterator[Block]:
     """Yield the dosages of each ALT allele."""
+    return in_blocks(_records(pgen, n_samples, counts), n_samples)
+
+
+def _records(pgen: Path, n_samples: int, counts: Counter[str]) -> Iterator[Record]:
     try:
         with (
             pgenlib.PvarReader(os.fsencode(existing(pvar_of(pgen)))) as sites,

@@ -1,5 +1,6 @@
 """PLINK 1 filesets (.bed, .bim, .fam), which are used in place through a memory map."""
 
+import re
 from itertools import repeat
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from genesieve.errors import InputError
 from genesieve.gwas.genotypes.formats.records import (
     MAX_VARIANTS,
+    POSITIONS,
     check_size,
     existing,
     read_fields,
@@ -21,6 +23,9 @@ BED_HEADER = b"\x6c\x1b\x01"
 FAM_COLUMNS = ["fid", "iid", "father", "mother", "sex"]
 # Column 6 is counted, as in MendelIHT; PLINK's own reports count column 5.
 BIM_COLUMNS = ["chrom", "snp", "centimorgans", "pos", "other_allele", "effect_allele"]
+_SEX = re.compile(
+    r'"?(-?[0129](\.0)?|[fmu.?-]|(fe)?male|unknown|other|n/?an?|none)"?', re.IGNORECASE
+)
 
 
 def read_samples(bed: Path) -> pd.DataFrame:
@@ -35,6 +40,10 @@ def fam_samples(path: Path) -> pd.DataFrame:
     if n_traits < 0:
         raise InputError(f"{path}: {fields.shape[1]} columns, where a .fam has 6 or more")
     fields.columns = FAM_COLUMNS + [f"PHENO{number + 1}" for number in range(n_traits)]
+    # PLINK writes no header, but R and spreadsheets do; as a sample, it would shift all others.
+    first, others = fields.iloc[0], fields["sex"][1:]
+    if not (_SEX.fullmatch(first["sex"]) or first["father"] == "0" or first["sex"] in set(others)):
+        fields = fields[1:]
     return sample_table(fields.drop(columns=["father", "mother"]))
 
 
@@ -50,6 +59,8 @@ def read_variants(bed: Path) -> pd.DataFrame:
     if fields.shape[1] != len(BIM_COLUMNS):
         raise InputError(f"{path}: {fields.shape[1]} columns, where a .bim has 6")
     fields.columns = BIM_COLUMNS
+    if fields["pos"][0].lower() in POSITIONS:  # a header
+        fields = fields[1:].reset_index(drop=True)
     positions = pd.to_numeric(fields["pos"], errors="coerce")
     wrong = np.flatnonzero(~np.isfinite(positions))
     if wrong.size:

@@ -3,18 +3,24 @@
 import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
+from genesieve.tables import MISSING, Table
 
 MALE, FEMALE, UNKNOWN_SEX = 1, 2, 0
 NO_FAMILY = "0"
 MAX_SAMPLES, MAX_VARIANTS = 2_000_000, 50_000_000
+GENOTYPES_PER_BLOCK = 2**18  # few enough to stay in the processor's cache
+SNP_IDS = ("snp", "rsid", "rs", "marker", "markers", "snp id", "marker id", "variant", "id")
+CHROMOSOMES, POSITIONS = ("chrom", "chr", "chromosome"), ("pos", "position", "bp")
 SEX_CODES = {"1": MALE, "m": MALE, "male": MALE, "2": FEMALE, "f": FEMALE, "female": FEMALE}
 
 
@@ -29,24 +35,62 @@ class Variant(NamedTuple):
     multiallelic: bool
 
 
+VARIANT_SCHEMA = pa.schema(
+    zip(Variant._fields, ("str", "str", "int64", "str", "str", "bool"), strict=True)
+)
 # Dosages run from 0 to 2, also for haploid calls; a missing one is negative or NaN.
-Record = tuple[Variant, NDArray[np.float32]]
+Record = tuple[Variant, NDArray[np.int8 | np.float32]]
 
 
-def variant_table(variants: pd.DataFrame | list[Variant]) -> pd.DataFrame:
-    """Tabulate variants, naming those without an id `chrom:pos:other:effect`."""
-    table = pd.DataFrame(variants, columns=list(Variant._fields)).astype({"pos": np.int64})
+class Block(NamedTuple):
+    """Some variants, with the fields of `Variant`, and their (variants, samples) dosages."""
+
+    variants: pa.Table
+    dosages: NDArray[np.int8 | np.float32]
+
+    @classmethod
+    def of(cls, variants: pd.DataFrame, dosages: NDArray[np.int8 | np.float32]) -> "Block":
+        """Return the block of the variants in a data frame."""
+        return cls(pa.table(dict(variants.items()), VARIANT_SCHEMA), dosages)
+
+
+def in_blocks(records: Iterator[Record], n_samples: int) -> Iterator[Block]:
+    """Yield the records of a reader that gives one at a time, put together."""
+    while some := list(islice(records, 1 + GENOTYPES_PER_BLOCK // n_samples)):
+        variants, rows = zip(*some, strict=True)
+        columns = [list(column) for column in zip(*variants, strict=True)]
+        yield Block(pa.table(columns, schema=VARIANT_SCHEMA), np.stack(rows))
+
+
+def variant_table(variants: pd.DataFrame) -> pd.DataFrame:
+    """Return the fields of `Variant`, naming those without an id `chrom:pos:other:effect`."""
+    table = variants[list(Variant._fields)].astype({"pos": np.int64})
     unnamed = table[table["snp"].isin([".", ""])]
     parts = unnamed[["pos", "other_allele", "effect_allele"]].astype(str)
     table.loc[unnamed.index, "snp"] = unnamed["chrom"].str.cat(parts, sep=":")
     return table
 
 
+def text_variants(table: Table, *, snp: int, chrom: int | None, pos: int | None) -> pd.DataFrame:
+    """Return `chrom snp pos` from these columns of a table, with 0 for what is not known."""
+    chroms = pd.Series("0", range(len(table))) if chrom is None else table.text(chrom)
+    positions = np.zeros(len(table)) if pos is None else np.nan_to_num(table.numbers(pos))
+    if (positions % 1).any():  # centimorgans or megabases, whose order must survive
+        positions *= 1e6
+    return pd.DataFrame(
+        {
+            "chrom": chroms.mask(chroms.str.lower().isin(MISSING), "0"),
+            "snp": table.text(snp),
+            "pos": np.rint(positions).astype(np.int64),
+        }
+    )
+
+
 def sample_table(columns: pd.DataFrame) -> pd.DataFrame:
     """Return `fid`, `iid` and `sex`, filling in what a format lacks, then any other columns."""
     table = pd.DataFrame({"fid": NO_FAMILY, "iid": columns["iid"], "sex": ""}, dtype=object)
     table[list(columns)] = columns
-    table["sex"] = sex_codes(table["sex"])
+    table["sex"] = sex_codes(table["sex"].astype(str))
     return table.reset_index(drop=True)
 
 
