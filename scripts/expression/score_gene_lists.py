@@ -1,13 +1,15 @@
 """Score each method against the known truth."""
 
-from genesieve.expression.study.evaluate import read_truth, score_methods
+from genesieve.expression.inputs.truth import read_truth
+from genesieve.expression.study.evaluate import score_methods
 from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_table
 
 
 def main(job: Job) -> None:
     genes = read_result(job.input.genes, text=["gene"])
-    metrics, roc = score_methods(genes, read_truth(job.input.truth, genes["gene"]))
+    truth = read_truth(job.params.truth.format(study=job.wildcards.study), genes["gene"])
+    metrics, roc = score_methods(genes, truth)
     write_table(metrics, job.output.metrics)
     write_table(roc, job.output.roc)
 

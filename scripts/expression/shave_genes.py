@@ -1,28 +1,31 @@
-"""Compare two groups of samples by every method."""
+"""Add kernel CCA and the paper's other scores to each contrast of two groups."""
 
-from genesieve.expression.inputs.dataset import read_dataset
-from genesieve.expression.inputs.prepare import prepare_dataset
+import shutil
+from pathlib import Path
+
 from genesieve.expression.kcca.estimator import KernelCCA
-from genesieve.expression.study.compare import shave_genes
+from genesieve.expression.study.shaving import add_kernel_cca
+from genesieve.expression.study.stored import load_prepared, load_tests
 from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 
 def main(job: Job) -> None:
-    dataset = read_dataset(
-        job.input.matrix,
-        job.input.samples,
-        annotation=job.input.get("annotation"),
-        **job.params.columns,
+    tested, summary = load_tests(job.input.tests)
+    tables, of_kernel_cca = add_kernel_cca(
+        tested,
+        load_prepared(job.input.prepared),
+        KernelCCA(**job.params.model),
+        permutations=job.params.permutations,
+        fdr=job.params.fdr,
+        seed=job.params.seed,
     )
-    data = prepare_dataset(dataset, **job.params.scale)
-    model = KernelCCA(**job.params.model)
-    result = shave_genes(data, dataset.samples, model, seed=job.params.seed, **job.params.selection)
-    write_table(result.genes, job.output.genes, digits=10)
-    write_table(result.selected, job.output.selected)
-    write_table(result.heat_map, job.output.heat_map)
-    write_table(data.dropped, job.output.dropped)
-    write_summary(result.summary, job.output.summary)
+    paths = [Path(job.output.by_contrast, name, "genes.tsv") for name in tables]
+    for genes, path in zip(tables.values(), paths, strict=True):
+        path.parent.mkdir(parents=True)
+        write_table(genes, path, digits=10)
+    shutil.copyfile(paths[0], job.output.genes)
+    write_summary(summary | of_kernel_cca, job.output.summary)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control
 
 from genesieve import expression
 from genesieve.expression import Design, KernelCCA
+from genesieve.expression.kcca.labellings import permuted
 from genesieve.expression.simulate import Simulated, simulate_experiment, simulate_paper
 from genesieve.expression.study.evaluate import list_metrics
 from tests.benchmarks.harness import Measurement, publish
@@ -79,7 +80,7 @@ def limma(data, design, seed):
 
 def refitted(data, design, seed):
     model, gaps = KernelCCA(max_rank=60, tolerance=np.inf, n_jobs=1), []
-    for second in design.permuted(40, seed=seed):
+    for second in permuted(design, 40, seed=seed):
         model.fit(data.values[:, ~second], data.values[:, second])
         gaps.append(np.abs(model.x_scores_ - model.y_scores_))
     scores = gaps / np.sqrt(np.mean(np.square(gaps), axis=0))

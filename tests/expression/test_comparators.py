@@ -12,7 +12,6 @@ from genesieve.expression import (
     sam_d,
     student_t,
 )
-from genesieve.expression.differential import welch_t
 from genesieve.expression.inputs.normalise import log_cpm, median_offsets, tmm_factors
 from genesieve.expression.outliers import boxplot_outliers
 from genesieve.expression.plan import COLON
@@ -38,7 +37,6 @@ def test_statistics_match_r(shared, name):
             "diff": fit.difference,
             "student_t": student.t,
             "student_p": student.p,
-            "welch_p": welch_t(values, second).p,
             "sam_d": sam_d(fit),
             "limma_t": limma.t,
             "limma_p": limma.p,

@@ -6,10 +6,11 @@ from sklearn.metrics import roc_curve as sklearn_roc
 
 from genesieve.errors import InputError
 from genesieve.expression.figures.accuracy import draw_simulated_roc
+from genesieve.expression.inputs.truth import read_truth
 from genesieve.expression.paper.claims import comparison_claims, simulation_claims
 from genesieve.expression.paper.simulation_study import run_simulation_study
 from genesieve.expression.simulate import simulate_paper
-from genesieve.expression.study.evaluate import ROC_GRID, ranking_metrics, read_truth, roc_curve
+from genesieve.expression.study.evaluate import ROC_GRID, ranking_metrics, roc_curve
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_kernel_cca_wins_on_two_clusters_and_loses_on_a_flat_baseline(study):
     assert list(study.contest["outcome"]) == ["wins", "loses"]
     for rows, verdict in (([0], "reproduced"), ([1], "not reproduced")):
         claims = simulation_claims(study.metrics, study.contest.iloc[rows])
-        assert [claim.verdict for claim in claims[:3]] == ["not testable", "not testable", verdict]
+        assert [claim.verdict for claim in claims] == [verdict]
 
 
 def test_each_panel_shows_the_setting_that_its_title_names(study):
@@ -68,8 +69,9 @@ def test_each_panel_shows_the_setting_that_its_title_names(study):
         assert np.array_equal(axes.lines[0].get_ydata(), expected)
 
 
-def test_the_truth_overrules_limma_in_judging_the_outliers():
+def test_only_a_real_truth_can_judge_the_outliers():
     genes = pd.DataFrame({"shaved": True, "limma_selected": True, "mean_expression": [1, 2]})
     metrics = pd.DataFrame({"method": ["kernel CCA"], "listed_fdr": [1.0]})
-    assert comparison_claims(genes)[0].verdict == "reproduced"
+    assert comparison_claims(genes) == []
     assert comparison_claims(genes, metrics=metrics)[0].verdict == "not reproduced"
+    assert comparison_claims(genes, metrics=metrics, is_simulated=True) == []

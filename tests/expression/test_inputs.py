@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from genesieve.errors import InputError
 from genesieve.expression import KernelCCA, prepare_dataset, read_dataset, shave_genes
-from genesieve.expression.inputs import dataset
+from genesieve.expression.inputs import source
 from tests.expression.studies import as_dataset, experiment
 
 NAMES = ["1-ctl", "2-ctl", "3-ctl", "4-trt", "5-trt", "6-trt"]
@@ -116,7 +116,9 @@ def test_each_sample_keeps_its_values_and_its_group(read, names, spelling, colum
         ("DMSO", "cisplatin"),
         ("Solid Tissue Normal", "Primary Tumor"),
         ("normal skin", "abnormal skin"),
-        ("a", "B"),
+        ("unaffected", "affected"),
+        ("unstimulated", "LPS"),
+        ("siCtrl", "siBRCA1"),
     ],
 )
 def test_the_group_named_like_a_control_is_the_reference(read, groups):
@@ -134,9 +136,9 @@ def test_samples_that_are_left_out_are_counted(read, caplog):
     data = read(matrix, pd.concat([SHEET, extra]), groups=["drug", "untreated"])
     assert data.samples.names == NAMES[3:] + NAMES[:3]
     summary = data.samples.summary
-    assert summary["samples_in_other_or_no_group_names"] == "third"
-    assert summary["samples_not_in_matrix_names"] == "failed"
-    assert summary["columns_not_in_sheet_names"] == "stray"
+    assert summary["samples_left_out_in_other_group_names"] == "third"
+    assert summary["samples_left_out_not_in_matrix_names"] == "failed"
+    assert summary["columns_left_out_not_in_sheet_names"] == "stray"
     assert "left out: failed" in caplog.text
 
 
@@ -145,9 +147,16 @@ def test_samples_that_are_left_out_are_counted(read, caplog):
     [
         ({"sheet": SHEET.assign(sample=list("abcdef"))}, "no samples in common"),
         ({"sheet": SHEET.assign(group="drug")}, "1 group"),
-        ({"sheet": SHEET.assign(group=list("aabbcc"))}, "name the two to compare"),
-        ({"sheet": SHEET.assign(group=list("abbbbb"))}, "at least 2 samples"),
-        ({"sheet": SHEET.iloc[[0, 1, 2, 3, 4, 5, 0]]}, "line 8: sample '1-ctl' is listed twice"),
+        (
+            {"sheet": SHEET.assign(group=list("aabbcc"))},
+            r"which group is the reference.*`groups: \[a, b, c\]`",
+        ),
+        ({"sheet": SHEET.assign(group=["day10", "day2"] * 3)}, "which group is the reference"),
+        ({"sheet": SHEET.assign(group=list("011111"))}, "at least 2 samples"),
+        (
+            {"sheet": pd.concat([SHEET, SHEET[:1].assign(group="drug")])},
+            "line 8: sample '1-ctl' is listed twice",
+        ),
         ({"groups": ["untreated", "durg"]}, "in group 'durg'"),
         ({"group_column": "tissue"}, "no column 'tissue'"),
         ({"sheet": SHEET.assign(mouse=list("aabcdd")), "pair_column": "mouse"}, "both groups"),
@@ -165,7 +174,7 @@ def test_mismatches_name_their_cause(read, arguments, message):
 
 @pytest.mark.parametrize("limit", ["MAX_GENES", "MAX_SAMPLES", "MAX_VALUES"])
 def test_size_is_limited(read, monkeypatch, limit):
-    monkeypatch.setattr(dataset, limit, 5)
+    monkeypatch.setattr(source, limit, 5)
     with pytest.raises(InputError, match="past the limits"):
         read()
 
@@ -238,7 +247,7 @@ def test_genes_on_a_detection_floor_do_not_seem_to_change(transform):
     floored = np.maximum(2**unchanged * np.where(DATA.design.second, 3, 1), 200)
     data = as_dataset(transform(floored), DATA.design)
     summary = shave_genes(prepare_dataset(data), data.samples, KernelCCA()).summary
-    assert summary["genes_dropped_near_floor"] > 100
+    assert summary["genes_left_out_near_floor"] > 100
     assert summary["genes_limma_selected"] <= 2
 
 
@@ -268,7 +277,7 @@ def test_a_spreadsheets_extra_row_is_not_a_gene(name, row, reason):
     data = as_dataset(np.vstack([DATA.values, row]), DATA.design)
     data.genes.loc[400, "gene"] = name
     ready = prepare_dataset(data)
-    assert ready.summary[f"genes_dropped_{reason}"] == 1
+    assert ready.summary[f"genes_left_out_{reason}"] == 1
     assert np.array_equal(ready.values, prepared(DATA.values).values)
 
 
@@ -305,7 +314,7 @@ def test_every_gene_is_analysed_or_accounted_for():
     result = shave_genes(ready, data.samples, KernelCCA())
     reasons = ["constant", "missing_values", "no_id", "totals"]
     assert list(ready.dropped["reason"]) == reasons
-    assert [result.summary[f"genes_dropped_{reason}"] for reason in reasons] == [1] * 4
+    assert [result.summary[f"genes_left_out_{reason}"] for reason in reasons] == [1] * 4
     assert (result.summary["genes_sharing_an_id"], result.summary["values_missing"]) == (2, 1)
     assert list(result.genes["row"]) == [3, *range(6, 401)]
     assert result.genes.notna().all(axis=None)
@@ -314,7 +323,7 @@ def test_every_gene_is_analysed_or_accounted_for():
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
-        (DATA.values, {"log2": True}, "logs already"),
+        (DATA.values - 8, {"log2": True}, "quarter of the values are negative"),
         (np.vstack([DATA.values, [8] * 11 + [812]]), {}, "gene 'g401' reaches 812"),
         (DATA.values, {"normalise": "tmm"}, "TMM is for counts"),
         (DATA.values - 8, {"counts": True}, "neither negative nor missing"),

@@ -7,9 +7,14 @@ from genesieve.errors import InputError
 from genesieve.expression.paper.claims import PAPER_COMMON_GENES
 from genesieve.expression.paper.public import colon_annotation, golden_spike_tables
 from genesieve.expression.plan import COLON
-from genesieve.expression.study.network import describe_list, describe_lists, read_network
+from genesieve.expression.settings import Network
+from genesieve.expression.study.network import describe_list, read_gene_network
 
 GRAPH = nx.powerlaw_cluster_graph(200, 3, 0.5, seed=0)
+
+
+def read(links, genes, **settings):
+    return read_gene_network(Network(links=links, **settings), pd.DataFrame({"gene": genes}))
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +27,7 @@ def network(tmp_path_factory):
     lines = [f"9606.ENSP{node}\tG{node}\t100\tA kinase; binds 5'-ends, too.\n" for node in GRAPH]
     header = "#string_protein_id\tpreferred_name\tprotein_size\tannotation\n"
     (folder / "info.txt").write_text(header + "".join(lines))
-    return read_network(folder / "links.txt", info=folder / "info.txt")
+    return read(folder / "links.txt", ["G1"], info=folder / "info.txt")
 
 
 def test_statistics_match_networkx(network):
@@ -42,35 +47,29 @@ def test_a_list_is_unremarkable_among_equally_connected_genes(network):
     assert describe_list(network, sample, np.arange(200), seed=0)["p_array"] < 0.01
 
 
-@pytest.mark.parametrize(("link", "message"), [("C,,0.9", "lacks one"), ("C,D,", "no score")])
-def test_incomplete_links_are_an_error(tmp_path, link, message):
-    (tmp_path / "links.csv").write_text(f"node1,node2,score\nA,B,0.9\n{link}\nA,C,0.5\n")
-    with pytest.raises(InputError, match=f"line 3.*{message}"):
-        read_network(tmp_path / "links.csv")
+@pytest.mark.parametrize("min_score", [700, 0.7])
+def test_the_lowest_score_is_out_of_one_or_of_a_thousand(tmp_path, min_score):
+    path = tmp_path / "links.txt"
+    path.write_text("protein1 protein2 combined_score\nA B 950\nB C 700\nC D 160\nA C 155\n")
+    network = read(path, ["A"], min_score=min_score)
+    assert (network.adjacency.nnz // 2, network.weak_links) == (2, 2)
+    found = describe_list(network, np.arange(3), np.arange(3), seed=0)
+    assert (found["clustering"], found["string_clustering"]) == (0, pytest.approx(2 / 3))
 
 
-@pytest.mark.parametrize("row_numbers", [False, True])
-@pytest.mark.parametrize("columns", [["from", "to", "score"], ["score", "from", "to"]])
-def test_links_join_their_proteins_and_weak_ones_are_counted(tmp_path, row_numbers, columns):
-    links = pd.DataFrame({"from": ["007", "NA"], "to": ["1e5", "B"], "score": [0.9, 0.1]})
-    links.to_csv(tmp_path / "links.csv", index=row_numbers, columns=columns)
-    network = read_network(tmp_path / "links.csv")
-    assert (list(network.names), network.weak_links) == (["007", "1E5"], 1)
+def test_a_sif_files_kind_of_link_is_no_protein(tmp_path):
+    (tmp_path / "links.sif").write_text("A\tpp\tB\nB\tpp\tC\n")
+    assert list(read(tmp_path / "links.sif", ["A"]).names) == ["A", "B", "C"]
 
 
-def test_scores_are_not_taken_for_proteins(tmp_path):
-    (tmp_path / "links.csv").write_text("gene,score\nA,0.9\nB,0.5\n")
-    with pytest.raises(InputError, match="two columns of proteins"):
-        read_network(tmp_path / "links.csv")
-
-
-def test_ids_that_the_network_lacks_are_an_error(network):
-    with pytest.raises(InputError, match=r"links.txt: no gene is in the network.*ENSG01"):
-        describe_lists(network, pd.DataFrame({"gene": ["ENSG01"]}), seed=0)
+def test_ids_that_the_network_lacks_are_an_error(tmp_path):
+    (tmp_path / "links.csv").write_text("node1,node2\nA,B\n")
+    with pytest.raises(InputError, match=r"links.csv: no gene is in the network.*ENSG01"):
+        read(tmp_path / "links.csv", ["ENSG01"])
 
 
 def test_enrichment_matches_the_reference_on_string(shared):
-    string = read_network(shared / "data/expression/string_v12_score800_symbols.tsv.gz")
+    string = read(shared / "data/expression/string_v12_score800_symbols.tsv.gz", ["TP53"])
     examples = pd.read_csv(shared / "data/expression/oracles/network_examples_own.csv")
     for example in examples.itertuples():
         nodes = string.nodes_of(example.symbols.split())

@@ -12,6 +12,7 @@ from genesieve.expression import (
     shave_genes,
 )
 from genesieve.expression.kcca.diagnosis import Status
+from genesieve.expression.kcca.labellings import distinct_splits, permuted
 from genesieve.expression.simulate import simulate_paper
 from genesieve.expression.study.evaluate import list_metrics
 from tests.expression.studies import as_dataset, colon, experiment
@@ -49,8 +50,8 @@ def test_colon_list_is_long_and_not_just_the_brightest_genes():
     data = colon()
     genes = shave_genes(prepare_dataset(data), data.samples, KernelCCA()).genes
     brightest = genes.nlargest(210, "mean_expression")
-    assert genes["selected"].sum() >= 50
-    assert brightest["selected"].sum() <= genes["selected"].sum() / 4
+    assert genes["discordant"].sum() >= 50
+    assert brightest["discordant"].sum() <= genes["discordant"].sum() / 4
     assert brightest["shaved"].sum() > genes["shaved"].sum() / 2
 
 
@@ -58,7 +59,7 @@ def test_pairing_finds_changes_that_differences_between_patients_hide():
     data = experiment(genes=1000, samples=(8, 8), paired=True)
     data.values[:] += np.random.default_rng(1).normal(size=(1000, 8))[:, data.design.block]
     paired, unpaired = (
-        shave(data.values, design).genes["selected"][data.changed].mean()
+        shave(data.values, design).genes["discordant"][data.changed].mean()
         for design in (data.design, Design.of(data.design.second))
     )
     assert paired > unpaired + 0.3
@@ -99,15 +100,13 @@ def centred_genes():
         (only_changed_genes_expressed, Status.DRIVEN_BY_CHANGES),
     ],
 )
-def test_an_unsound_result_says_so_and_hands_over_to_limma(make, status, caplog):
+def test_unsound_discordance_gives_no_list_and_the_recommended_one_stands(make, status):
     data = make()
-    result = shave(data.values, data.design)
-    assert result.summary["selection_status"] == status
-    assert result.summary["genes_selected"] == "not available"
-    assert result.genes[["selected", "q_value"]].isna().all(axis=None)
-    assert set(result.selected["method"]) == {"limma"}
+    result = shave(data.values, data.design, scale="log2")
+    assert result.summary["discordance_status"] == status
+    assert "genes_discordant" not in result.summary
+    assert result.genes[["discordant", "discordance_q"]].isna().all(axis=None)
     assert data.changed[result.selected["row"] - 1].mean() > 0.8
-    assert "Use limma's list" in caplog.text
 
 
 def test_scores_do_not_depend_on_threads():
@@ -130,9 +129,9 @@ def test_labels_move_only_within_patients(pairs, lone, count):
     second = np.array([False, True] * pairs + lone)
     patients = np.concatenate([np.repeat(range(pairs), 2), 100 + np.arange(len(lone))])
     design = Design.of(second, patients)
-    masks = design.permuted(count, seed=0)
+    masks = permuted(design, count, seed=0)
     assert np.array_equal(masks[0], second)
-    assert len(masks) == min(count + 1, design.distinct_splits)
+    assert len(masks) == min(count + 1, distinct_splits(design))
     assert (masks[:, : 2 * pairs].reshape(len(masks), pairs, 2).sum(axis=2) == 1).all()
     assert (masks.sum(axis=1) == second.sum()).all()
     assert len(np.unique(np.vstack([masks, ~masks]), axis=0)) == 2 * len(masks)

@@ -39,13 +39,13 @@ def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
     assert len(genes) + len(dropped) == 600
     assert set(ODD_IDS) <= set(read_result(folder / "heat_map.tsv", text=["gene"])["gene"])
     assert "\n'=1+1\t" in (folder / "selected.tsv").read_text()
-    scores = read_result(folder / "metrics.tsv").set_index("method").loc["discordance"]
+    scores = read_result(folder / "metrics.tsv").set_index("method").loc["recommended"]
     assert scores["listed_tpr"] > 0.6
     assert scores["listed"] == len(read_result(folder / "selected.tsv"))
     changed = pd.read_csv(tmp_path / "truth.csv")["changed"]
     assert scores["changed_not_analysed"] == changed[dropped["row"] - 1].sum() > 0
     assert read_result(folder / "network.tsv")["p_array"][0] < 0.01
-    assert len(list(folder.glob("figures/*.png"))) == 6
+    assert len(list(folder.glob("figures/*.png"))) == 8
 
     (tmp_path / "truth.csv").rename(tmp_path / "known.csv")
     study |= {"truth": "known.csv", "network": {"links": "links.tsv", "min_score": 700}}
@@ -60,9 +60,9 @@ def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
     [
         ({}, "exactly one of"),
         ({"dataset": "colon", "simulate": {}}, "exactly one of"),
-        ({"matrix": "m.csv"}, "go together"),
+        ({"dataset": "colon", "samples": "s.csv"}, "sheet of a matrix"),
         ({"dataset": "colon", "groups": ["a", "A"]}, "given twice"),
-        ({"dataset": "colon", "permutations": 10}, "needs 20 permutations"),
+        ({"dataset": "colon", "design": "~ a + group", "covariates": "b"}, "not in both"),
         ({"simulate": {"paired": True, "samples": [4, 5]}}, "one size"),
     ],
 )
@@ -84,6 +84,4 @@ def test_wrong_input_is_explained_on_the_terminal_before_the_fit(tmp_path, run_w
     assert result.returncode != 0
     for name, message in zip(studies, faults, strict=True):
         assert message in result.stdout
-        assert (
-            "Kernel CCA" not in (tmp_path / f"logs/expression/{name}/shave_genes.log").read_text()
-        )
+        assert not (tmp_path / f"logs/expression/{name}/test_genes.log").exists()

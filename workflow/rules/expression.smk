@@ -1,12 +1,18 @@
-# Gene shaving by kernel CCA.
+# Changed genes, by linear models and by kernel CCA gene shaving.
 #
 # Needs: a matrix and a sample sheet: the user's, shipped, downloaded or simulated.
 # Makes: results/expression/<study>/genes.tsv, selected.tsv, and their evaluation and figures.
 
 from genesieve.expression import settings as expression_settings
+from genesieve.settings import file_of
 
 EXPRESSION = Analysis("expression")
 expression_plan = EXPRESSION.plan
+
+
+def expression_files(paths_of):
+    """The files that a study's settings name, without the sheets of workbooks."""
+    return EXPRESSION.of(lambda study: list(dict.fromkeys(map(file_of, paths_of(study)))))
 
 
 rule simulate_expression:
@@ -51,6 +57,26 @@ rule convert_golden_spike:
         runtime=scaled(5),
     script:
         "../../scripts/expression/convert_golden_spike.py"
+
+
+rule convert_pasilla_sheet:
+    """Give pasilla's sample sheet the names that its counts have."""
+    input:
+        sheet="resources/downloads/pasilla/pasilla_sample_annotation.csv",
+        code=EXPRESSION.library("convert_pasilla_sheet"),
+    output:
+        sheet=expression_plan.PASILLA_SHEET,
+    log:
+        "logs/expression/convert_pasilla_sheet.log",
+    benchmark:
+        "logs/expression/convert_pasilla_sheet.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(600),
+        runtime=scaled(5),
+    script:
+        "../../scripts/expression/convert_pasilla_sheet.py"
 
 
 rule convert_string_links:
@@ -117,16 +143,100 @@ rule check_expression_inputs:
         "../../scripts/expression/check_expression_inputs.py"
 
 
-rule shave_genes:
-    """Normalise, fit kernel CCA, calibrate the gene list and run the comparators."""
+rule prepare_expression:
+    """Read the matrix and the sheet, build the design, filter and normalise."""
     input:
-        unpack(EXPRESSION.of(expression_plan.data_files)),
+        files=expression_files(lambda study: expression_plan.data_files(study).values()),
+        code=EXPRESSION.library("prepare_expression"),
+    output:
+        prepared=EXPRESSION.result("work/prepared.npz"),
+        dropped=EXPRESSION.result("dropped.tsv"),
+        on_off=EXPRESSION.result("on_off.tsv"),
+    log:
+        EXPRESSION.log("prepare_expression"),
+    benchmark:
+        EXPRESSION.benchmark("prepare_expression")
+    wildcard_constraints:
+        study=EXPRESSION.where(expression_plan.is_comparison),
+    conda:
+        ENVIRONMENT
+    threads: 2
+    resources:
+        mem_mb=scaled(1200, 70, 32000),
+        runtime=scaled(10, 0.02),
+    params:
+        files=EXPRESSION.of(expression_plan.data_files),
+        layout=EXPRESSION.of(lambda study: plain(expression_plan.layout(study))),
+        preparation=EXPRESSION.of(lambda study: plain(expression_plan.preparation(study))),
+    script:
+        "../../scripts/expression/prepare_expression.py"
+
+
+rule test_genes:
+    """Check the samples and the unused columns, and test each contrast by the linear models."""
+    input:
+        prepared=EXPRESSION.result("work/prepared.npz"),
+        code=EXPRESSION.library("test_genes"),
+    output:
+        tests=EXPRESSION.result("work/tests.npz"),
+        selected=EXPRESSION.shown("selected.tsv", "selected_table"),
+        contrasts=EXPRESSION.result("contrasts.tsv"),
+        evidence=EXPRESSION.result("gene_evidence.tsv"),
+        heat_map=EXPRESSION.result("heat_map.tsv"),
+        sample_checks=EXPRESSION.result("sample_checks.tsv"),
+        column_checks=EXPRESSION.result("column_checks.tsv"),
+    log:
+        EXPRESSION.log("test_genes"),
+    benchmark:
+        EXPRESSION.benchmark("test_genes")
+    wildcard_constraints:
+        study=EXPRESSION.where(expression_plan.is_comparison),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1200, 14),
+        runtime=scaled(10, 0.05),
+    params:
+        tests=EXPRESSION.stage(expression_settings.Tests),
+        names_its_covariates=EXPRESSION.setting("names_its_covariates"),
+    script:
+        "../../scripts/expression/test_genes.py"
+
+
+rule test_gene_sets:
+    """Test whether each set's genes move together."""
+    input:
+        tests=EXPRESSION.result("work/tests.npz"),
+        sets=expression_files(lambda study: [study.gene_sets]),
+        code=EXPRESSION.library("test_gene_sets"),
+    output:
+        gene_sets=EXPRESSION.result("gene_sets.tsv"),
+    log:
+        EXPRESSION.log("test_gene_sets"),
+    benchmark:
+        EXPRESSION.benchmark("test_gene_sets")
+    wildcard_constraints:
+        study=EXPRESSION.where(lambda study: study.gene_sets),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 10),
+        runtime=scaled(10),
+    params:
+        gene_sets=EXPRESSION.setting("gene_sets"),
+    script:
+        "../../scripts/expression/test_gene_sets.py"
+
+
+rule shave_genes:
+    """Add kernel CCA and the paper's other scores to each contrast of two groups."""
+    input:
+        prepared=EXPRESSION.result("work/prepared.npz"),
+        tests=EXPRESSION.result("work/tests.npz"),
         code=EXPRESSION.library("shave_genes"),
     output:
-        selected=EXPRESSION.shown("selected.tsv", "selected_table"),
         genes=EXPRESSION.shown("genes.tsv", "genes_table"),
-        dropped=EXPRESSION.result("dropped.tsv"),
-        heat_map=EXPRESSION.result("heat_map.tsv"),
+        by_contrast=directory(EXPRESSION.result("contrasts")),
         summary=EXPRESSION.result("summary.tsv"),
     log:
         EXPRESSION.log("shave_genes"),
@@ -139,14 +249,13 @@ rule shave_genes:
         ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=scaled(1500, 30),
-        runtime=scaled(10, 0.05),
+        mem_mb=scaled(1500, 40),
+        runtime=scaled(20, 0.2),
     params:
         seed=SEED,
-        columns=EXPRESSION.of(lambda study: plain(expression_plan.layout(study))),
-        scale=EXPRESSION.stage(expression_settings.Preparation),
         model=EXPRESSION.stage(expression_settings.Influence),
-        selection=EXPRESSION.stage(expression_settings.Calibration),
+        permutations=EXPRESSION.setting("permutations"),
+        fdr=EXPRESSION.setting("fdr"),
     script:
         "../../scripts/expression/shave_genes.py"
 
@@ -155,7 +264,7 @@ rule score_gene_lists:
     """Score each method against the known truth."""
     input:
         genes=EXPRESSION.result("genes.tsv"),
-        truth=EXPRESSION.of(expression_plan.truth_file),
+        truth=expression_files(lambda study: [expression_plan.truth_file(study)]),
         code=EXPRESSION.library("score_gene_lists"),
     output:
         metrics=EXPRESSION.shown("metrics.tsv", "metrics_table"),
@@ -171,6 +280,8 @@ rule score_gene_lists:
     resources:
         mem_mb=scaled(600, 10),
         runtime=scaled(5),
+    params:
+        truth=EXPRESSION.of(expression_plan.truth_file),
     script:
         "../../scripts/expression/score_gene_lists.py"
 
@@ -178,7 +289,7 @@ rule score_gene_lists:
 rule describe_gene_network:
     """Count the links within each list, against the genome and against the measured genes."""
     input:
-        unpack(EXPRESSION.of(expression_plan.network_files)),
+        network=expression_files(expression_plan.network_files),
         genes=EXPRESSION.result("genes.tsv"),
         code=EXPRESSION.library("describe_gene_network"),
     output:
@@ -221,7 +332,8 @@ rule judge_gene_shaving:
         mem_mb=scaled(600, 10),
         runtime=scaled(5),
     params:
-        dataset=EXPRESSION.setting("dataset"),
+        is_colon=EXPRESSION.of(lambda study: study.dataset == "colon"),
+        is_simulated=EXPRESSION.of(expression_plan.is_simulated),
     script:
         "../../scripts/expression/judge_gene_shaving.py"
 
@@ -257,13 +369,17 @@ rule simulate_shaving_study:
 
 
 rule plot_gene_lists:
-    """Draw the lists, their heat map, the influence plots and the Venn diagram."""
+    """Draw the samples, the lists, their heat map, and the paper's outlier scores."""
     input:
-        genes=EXPRESSION.result("genes.tsv"),
+        contrasts=EXPRESSION.result("contrasts.tsv"),
+        by_contrast=EXPRESSION.result("contrasts"),
         heat_map=EXPRESSION.result("heat_map.tsv"),
+        sample_checks=EXPRESSION.result("sample_checks.tsv"),
         summary=EXPRESSION.result("summary.tsv"),
         code=EXPRESSION.library("plot_gene_lists"),
     output:
+        volcano=EXPRESSION.figure("volcano"),
+        samples=EXPRESSION.figure("samples"),
         selection=EXPRESSION.figure("selection"),
         heat_map=EXPRESSION.figure("heat_map"),
         influence=EXPRESSION.figure("influence"),

@@ -7,5 +7,9 @@ published_golden_spike:
   dataset: golden_spike
   normalise: none  # its authors normalised it on the unchanged spike-ins
 
+published_pasilla:
+  dataset: pasilla
+  covariates: [type]  # single-read and paired-end libraries
+
 published_simulated_study:
   simulation_study: {}

@@ -1,4 +1,4 @@
-"""Gene shaving: the genes on which two groups of samples disagree, by kernel CCA."""
+"""The genes whose expression changes: linear models of any design, and kernel CCA gene shaving."""
 
 import lazy_loader
 

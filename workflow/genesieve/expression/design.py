@@ -1,8 +1,7 @@
-"""Which sample is in which group, and how the labels may be permuted."""
+"""What a study asks: a design matrix, and the contrasts of its coefficients."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from math import comb, prod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,81 +9,151 @@ from numpy.typing import ArrayLike
 
 from genesieve.errors import InputError
 
+_RANK_TOLERANCE = 1e-8
+
+
+class ConfoundedError(InputError):
+    """The design cannot tell a contrast from its other columns."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One question, as weights on the design's columns.
+
+    Attributes
+    ----------
+    name
+        Fit for a folder, as in ``treated_vs_control``.
+    label
+        For people, as in "treated against control".
+    side : (samples,)
+        -1 in the reference group, 1 in the other and 0 elsewhere. All 0 for a slope or an
+        interaction.
+    """
+
+    name: str
+    label: str
+    weights: np.ndarray
+    side: np.ndarray
+
+    @property
+    def has_two_groups(self) -> bool:
+        return bool(self.side.any())
+
 
 @dataclass(frozen=True)
 class Design:
-    """A two-group comparison within blocks: patients if paired, or else one block of all samples.
+    """A linear model of the samples. Build one with `Design.of`, or let `read_dataset` do it.
 
-    `second` is True for the samples of the second group; `block` numbers blocks from 0.
+    Attributes
+    ----------
+    matrix : (samples, coefficients)
+        An orthonormal basis of the model's columns.
+    group : (samples,)
+        Each sample's group, from 0 for the reference. All 0 if a number is tested.
+    block : (samples,)
+        Each sample's pair, from 0, which the matrix includes. All 0 if there are no pairs.
+    subject : (samples,)
+        Samples with the same number are correlated.
     """
 
-    second: np.ndarray
+    matrix: np.ndarray
+    contrasts: Sequence[Contrast]
+    group: np.ndarray
     block: np.ndarray
+    subject: np.ndarray
 
     @classmethod
     def of(cls, second: ArrayLike, pairs: ArrayLike | None = None) -> "Design":
-        """Build a design from a mask and, if paired, each sample's patient (or None)."""
+        """Return the design of two groups, from a mask and, if paired, each sample's patient."""
         mask = np.asarray(second)
         if mask.ndim != 1 or not np.isin(mask, (0, 1)).all():
             raise InputError("Mark each sample as False (first group) or True (second group).")
         patients = np.zeros(len(mask)) if pairs is None else np.asarray(pairs, dtype=object)
         if patients.shape != mask.shape:
             raise InputError(f"There are {len(mask)} group labels but {len(patients)} patients.")
-        block = pd.factorize(patients, sort=True)[0]
-        unknown = block < 0
-        block[unknown] = block.max(initial=-1) + 1 + np.arange(unknown.sum())
-        design = cls(mask.astype(bool), block)
-        if min(design.sizes) < 2:
+        group, block = mask.astype(int), numbered(patients)
+        if min(sizes := np.bincount(group, minlength=2)) < 2:
             raise InputError(
-                "Each group needs at least 2 samples; they have {} and {}.".format(*design.sizes)
+                f"Each group needs at least 2 samples; they have {sizes[0]} and {sizes[1]}."
             )
+        contrast = Contrast("second_vs_first", "second against first", np.ones(1), 2 * group - 1)
+        design = cls(group[:, None], [contrast], group, block, np.arange(len(group)))
         if design.is_paired and design.complete_blocks < 2:
             raise InputError(
                 f"{design.complete_blocks} patients have samples in both groups; a paired "
                 "comparison needs at least 2."
             )
-        return design
+        return design.with_columns(indicators(block))
+
+    def with_columns(self, columns: np.ndarray) -> "Design":
+        """Return the design with further (samples, columns) to adjust for, less redundant ones.
+
+        Raises
+        ------
+        ConfoundedError
+            If the columns leave a contrast without an estimate.
+        """
+        matrix = np.hstack([self.matrix, columns]).astype(float)
+        lengths = np.linalg.norm(matrix, axis=0)
+        lengths[lengths < _RANK_TOLERANCE] = 1
+        basis, singular, axes = np.linalg.svd(matrix / lengths, full_matrices=False)
+        rank = int((singular > _RANK_TOLERANCE * singular[0]).sum())
+        contrasts = []
+        for contrast in self.contrasts:
+            weights = np.pad(contrast.weights, (0, columns.shape[1])) / lengths
+            rotated = axes[:rank] @ weights
+            if np.linalg.norm(weights - rotated @ axes[:rank]) >= 1e-6 * np.linalg.norm(weights):
+                raise ConfoundedError(contrast.label)
+            contrasts.append(replace(contrast, weights=rotated / singular[:rank]))
+        return replace(self, matrix=basis[:, :rank], contrasts=contrasts)
 
     @property
-    def sizes(self) -> tuple[int, int]:
-        return int((~self.second).sum()), int(self.second.sum())
+    def residual_df(self) -> int:
+        return self.matrix.shape[0] - self.matrix.shape[1]
+
+    @property
+    def second(self) -> np.ndarray:
+        """The samples that the first contrast sets against the reference."""
+        return self.contrasts[0].side > 0
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.group).tolist())
 
     @property
     def is_paired(self) -> bool:
         return bool(self.block.any())
 
     @property
-    def complete_blocks(self) -> int:
-        return len(np.intersect1d(self.block[self.second], self.block[~self.second]))
-
-    @cached_property
-    def strata(self) -> list[np.ndarray]:
-        """The sets of samples among which labels may move: lone samples swap with each other."""
-        stratum = np.where(np.bincount(self.block)[self.block] == 1, -1, self.block)
-        return [np.flatnonzero(stratum == label) for label in np.unique(stratum)]
+    def has_repeats(self) -> bool:
+        """Whether some subject gave several samples."""
+        return bool(np.bincount(self.subject).max() > 1)
 
     @property
-    def distinct_splits(self) -> int:
-        """How many ways the strata allow to split the samples, the observed one included."""
-        labellings = prod(comb(len(members), self.second[members].sum()) for members in self.strata)
-        has_mirror = all(2 * self.second[members].sum() == len(members) for members in self.strata)
-        return labellings // (1 + has_mirror)
+    def has_covariates(self) -> bool:
+        """Whether the model holds more than groups and pairs."""
+        plain = np.hstack([indicators(self.group), indicators(self.block)])
+        return bool(self.matrix.shape[1] > np.linalg.matrix_rank(plain))
 
-    def permuted(self, count: int, *, seed: int) -> np.ndarray:
-        """Return (labellings, samples) masks: the observed one, then `count` other splits or all.
+    @property
+    def complete_blocks(self) -> int:
+        """The number of pairs with samples in more than one group."""
+        cells = np.unique(np.column_stack([self.block, self.group]), axis=0)
+        return int((np.bincount(cells[:, 0]) > 1).sum())
 
-        No split comes twice, not even with the groups swapped: a second copy of the observed split
-        would put every true change into the null distribution.
-        """
-        generator, wanted = np.random.default_rng(seed), min(count + 1, self.distinct_splits)
-        splits = {(self.second ^ self.second[0]).tobytes(): self.second}
-        while len(splits) < wanted:
-            masks = np.tile(self.second, (wanted, 1))
-            for members in self.strata:
-                masks[:, members] = generator.permuted(masks[:, members], axis=1)
-            for mask in masks:
-                splits.setdefault((mask ^ mask[0]).tobytes(), mask)
-        return np.array(list(splits.values())[:wanted])
+
+def numbered(labels: ArrayLike) -> np.ndarray:
+    """Return a number from 0 for each label. Each missing label gets a number of its own."""
+    numbers = pd.factorize(np.asarray(labels, dtype=object), sort=True)[0]
+    unknown = numbers < 0
+    numbers[unknown] = numbers.max(initial=-1) + 1 + np.arange(unknown.sum())
+    return numbers
+
+
+def indicators(numbers: np.ndarray) -> np.ndarray:
+    """Return the (samples, levels) matrix of 0 and 1 for levels numbered from 0."""
+    return (numbers[:, None] == np.arange(numbers.max() + 1)).astype(float)
 
 
 def centre_within(values: np.ndarray, block: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from genesieve.errors import InputError
 from genesieve.expression.design import Design
+from genesieve.genes.simulated import name_genes
 
 # The paper says only that means lie "in (3, 5)". These are four readings of that.
 READINGS = {
@@ -32,10 +33,11 @@ class Simulated:
     values: np.ndarray
     design: Design
     changed: np.ndarray
+    genes: Sequence[str] = ()
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
         """Return the matrix, the sample sheet and the truth, as a user would supply them."""
-        genes = [f"simulated_{row + 1:05}" for row in range(len(self.values))]
+        genes = self.genes or [f"simulated_{row + 1:05}" for row in range(len(self.values))]
         names = [f"sample_{column + 1:03}" for column in range(self.values.shape[1])]
         matrix = pd.DataFrame(self.values, pd.Index(genes, name="gene"), names).reset_index()
         groups = np.where(self.design.second, "treated", "control")
@@ -54,7 +56,7 @@ def simulate_paper(
     changed: float,
     genes: int = 1000,
 ) -> Simulated:
-    """Draw from the paper's one-way model, with `samples` in each group."""
+    """Return a draw from the paper's one-way model, with `samples` in each group."""
     truth = generator.permutation(genes) < round(changed * genes)
     first = {
         "U": generator.uniform(3, 5, genes),
@@ -90,12 +92,14 @@ def simulate_experiment(
     spread_ratio: float = 1.0,
     paired: bool = False,
     counts: bool = False,
+    planted: Sequence[str] = (),
 ) -> Simulated:
-    """Draw log2 intensities or read counts with the nuisances of a real experiment.
+    """Return log2 intensities or read counts with the nuisances of a real experiment.
 
     Genes differ in level and variance, and samples in brightness or depth. A share `changed` of
     the genes moves by 0.5 to 2 log2 units, a share `up` of those upwards. The second group's noise
-    is `spread_ratio` times the first's.
+    is `spread_ratio` times the first's. The genes whose changes are clearest take the names in
+    `planted`.
     """
     if paired and samples[0] != samples[1]:
         raise InputError(f"Paired groups must be of one size, not {samples[0]} and {samples[1]}.")
@@ -113,4 +117,6 @@ def simulate_experiment(
     brightness = generator.normal(0, 0.5, len(second))
     logs = level + np.outer(effect, second) + spread * noise + brightness
     values = generator.poisson(2**logs).astype(float) if counts else logs
-    return Simulated(values, Design.of(second, patients), truth)
+    noise_of_gene = np.sqrt(spread**2 + counts * 2.0 ** (1 - level))[:, 0]
+    names = name_genes(effect / noise_of_gene, planted, generator) if planted else ()
+    return Simulated(values, Design.of(second, patients), truth, names)

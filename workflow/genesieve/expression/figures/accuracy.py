@@ -9,7 +9,8 @@ from genesieve import plotting
 from genesieve.plotting import new_figure
 
 _COLOURS = {
-    "discordance": plotting.BLUE,
+    "recommended": plotting.BLUE,
+    "discordance": plotting.YELLOW,
     "kernel CCA": plotting.VERMILION,
     "linear CCA": plotting.BLACK,
     "PCOut": plotting.ORANGE,
@@ -27,7 +28,7 @@ def _draw_curves(axes: Axes, roc: pd.DataFrame) -> None:
 
 
 def draw_roc(roc: pd.DataFrame, metrics: pd.DataFrame, *, title: str) -> Figure:
-    """Show every method's ROC curve on one data set."""
+    """Return every method's ROC curve on one data set."""
     figure, axes = new_figure(size=(7.5, 4.4))
     axes.set(title=title, xlabel="False positive rate", ylabel="True positive rate")
     if roc.empty:
@@ -53,7 +54,7 @@ def _grid(frame: pd.DataFrame, title: str) -> tuple[Figure, list[tuple[Axes, pd.
 
 
 def draw_simulated_roc(roc: pd.DataFrame, *, title: str) -> Figure:
-    """Show mean ROC curves at the smallest share of changed genes."""
+    """Return mean ROC curves at the smallest share of changed genes."""
     share = roc["changed"].min()
     shown = roc[(roc["changed"] == share) & (roc["fpr"] <= _SHOWN_FPR)]
     figure, panels = _grid(shown, f"{title}: mean ROC curves, {100 * share:g}% of genes changed")
@@ -66,7 +67,7 @@ def draw_simulated_roc(roc: pd.DataFrame, *, title: str) -> Figure:
 
 
 def draw_simulated_auc(runs: pd.DataFrame, *, title: str) -> Figure:
-    """Show the spread of AUC over data sets, by method and share of changed genes."""
+    """Return the spread of AUC over data sets, by method and share of changed genes."""
     figure, panels = _grid(runs, f"{title}: AUC of each data set")
     shares, methods = runs["changed"].unique(), runs["method"].unique()
     offsets = (np.arange(len(methods)) - (len(methods) - 1) / 2) / (len(methods) + 1)
@@ -95,7 +96,7 @@ def draw_simulated_auc(runs: pd.DataFrame, *, title: str) -> Figure:
 
 
 def draw_contest(contest: pd.DataFrame, *, title: str) -> Figure:
-    """Show where kernel CCA beats the best of t, SAM and limma, and where it loses."""
+    """Return where kernel CCA beats the best of t, SAM and limma, and where it loses."""
     lead = contest.pivot_table("lead", ["reading", "noise"], ["samples", "changed"], sort=False)
     figure, axes = new_figure(size=(7.5, 2 + 0.33 * len(lead)))
     image = axes.imshow(lead, cmap="RdBu", vmin=-0.3, vmax=0.3, aspect="auto")

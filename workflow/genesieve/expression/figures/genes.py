@@ -1,4 +1,4 @@
-"""Figures of one comparison's gene lists."""
+"""Figures of a study's gene lists."""
 
 import textwrap
 from collections.abc import Mapping
@@ -7,97 +7,106 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 from genesieve.plotting import BLUE, GREEN, GREY, VERMILION, new_figure
 
-_OUTLIER_METHODS = {
-    "PCOut": ("pcout_distance", "pcout_shaved", "Location distance", GREEN),
-    "Linear CCA": ("linear_influence", "linear_shaved", "|Influence|", BLUE),
-    "Kernel CCA": ("influence", "shaved", "|Influence|", VERMILION),
+MOST_PANELS = 9
+LISTS = {
+    "selected": ("Selected", BLUE),
+    "limma_selected": ("limma", GREEN),
+    "shaved": ("Kernel CCA's outliers", VERMILION),
 }
 _MOST_GREY_POINTS = 20_000
-_CIRCLE_CENTRES = ((-0.55, 0.35), (0.55, 0.35), (0, -0.6))
-_CIRCLE_LABELS = ((-0.9, 1.5), (0.9, 1.5), (0, -1.8))
-_REGIONS = {
-    (1, 0, 0): (-1.0, 0.55),
-    (0, 1, 0): (1.0, 0.55),
-    (0, 0, 1): (0, -1.1),
-    (1, 1, 0): (0, 0.7),
-    (1, 0, 1): (-0.58, -0.28),
-    (0, 1, 1): (0.58, -0.28),
-    (1, 1, 1): (0, 0.03),
-}
+_NAMED_GENES = 8
 
 
-def _scatter(axes: Axes, x: pd.Series, y: pd.Series, listed: pd.Series, colour: str) -> None:
+def scatter_genes(axes: Axes, x: pd.Series, y: pd.Series, listed: pd.Series, colour: str) -> None:
+    """Draw the listed genes in colour, over the others in grey."""
     rest = np.flatnonzero(~listed)
     rest = rest[:: 1 + len(rest) // _MOST_GREY_POINTS]
     axes.plot(x.iloc[rest], y.iloc[rest], ".", color=GREY, markersize=2.5, rasterized=True)
     axes.plot(x[listed], y[listed], ".", color=colour, markersize=4, rasterized=True)
 
 
-def draw_selection(genes: pd.DataFrame, summary: Mapping[str, str], *, title: str) -> Figure:
-    """Show where each list's genes lie, by expression level and fold change."""
-    figure, panels = new_figure(1, 3, size=(11, 3.9), sharex=True, sharey=True)
-    lists = {
-        "selected": ("Discordance", BLUE),
-        "limma_selected": ("limma", GREEN),
-        "shaved": ("Influence outliers", VERMILION),
-    }
-    for axes, (column, (name, colour)) in zip(panels, lists.items(), strict=True):
-        listed = genes[column].eq(True)
-        _scatter(axes, genes["mean_expression"], genes["log2_fold_change"], listed, colour)
-        heading = f"{name}: {listed.sum():,} genes"
-        if genes[column].isna().any():
-            heading = textwrap.fill(f"{name}: no list ({summary['selection_status']})", 38)
-        axes.set(title=heading, xlabel="Mean expression")
-    panels[0].set_ylabel(f"log2({summary['second_group']} / {summary['first_group']})")
-    figure.suptitle(title)
-    return figure
-
-
-def draw_influence(genes: pd.DataFrame, *, title: str) -> Figure:
-    """Show the three outlier scores, gene by gene."""
-    figure, panels = new_figure(3, 1, size=(8, 6.5), sharex=True)
-    for axes, (name, method) in zip(panels, _OUTLIER_METHODS.items(), strict=True):
-        score, flags, label, colour = method
-        listed = genes[flags].eq(True)
-        _scatter(axes, genes["row"], genes[score].abs(), listed, colour)
-        axes.set(title=f"{name}: {listed.sum():,} above the box-plot fence", ylabel=label)
-    panels[-1].set_xlabel("Gene (row of the matrix)")
-    figure.suptitle(title)
-    return figure
-
-
-def draw_venn(genes: pd.DataFrame, *, title: str) -> Figure:
-    """Show the overlap of the three outlier lists."""
-    figure, axes = new_figure(size=(5.2, 5))
-    methods = _OUTLIER_METHODS.items()
-    lists = np.column_stack([genes[flags].eq(True) for _, (_, flags, _, _) in methods])
-    for (name, (*_, colour)), size, centre, label in zip(
-        methods, lists.sum(axis=0), _CIRCLE_CENTRES, _CIRCLE_LABELS, strict=True
-    ):
-        axes.add_patch(Circle(centre, 1, facecolor=(colour, 0.2), edgecolor=colour))
-        axes.text(*label, f"{name} ({size:,})", ha="center", va="center")
-    for region, place in _REGIONS.items():
-        axes.text(*place, f"{(lists == region).all(axis=1).sum():,}", ha="center", va="center")
-    axes.set(xlim=(-1.8, 1.8), ylim=(-2, 1.7), aspect=1, title=f"{title}: outlier lists")
+def draw_message(message: str, *, title: str) -> Figure:
+    """Return a figure that says why there is nothing to draw."""
+    figure, axes = new_figure(size=(6.4, 1.2))
+    axes.text(0.5, 0.5, textwrap.fill(message, 70), ha="center", va="center")
+    axes.set(title=title)
     axes.set_axis_off()
     return figure
 
 
-def draw_heat_map(cells: pd.DataFrame, summary: Mapping[str, str], *, title: str) -> Figure:
-    """Show the top of the recommended list, each gene standardised."""
-    method = "discordance" if summary["recommended_list"] == "selected" else "limma"
-    if cells.empty:
-        figure, axes = new_figure()
-        message = textwrap.fill(f"No genes by {method}. {summary.get('advice', '')}", 60)
-        axes.text(0.5, 0.5, message, ha="center", va="center")
-        axes.set(title=title)
-        axes.set_axis_off()
-        return figure
+def panel_grid(count: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+    """Return a figure with `count` panels of `size` inches, at most three to a row."""
+    columns = 2 if count == 4 else min(count, 3)
+    rows = -(-count // columns)
+    figure, grid = new_figure(
+        rows, columns, size=(size[0] * columns, size[1] * rows), squeeze=False
+    )
+    for spare in grid.ravel()[count:]:
+        spare.remove()
+    return figure, list(grid.ravel()[:count])
 
+
+def _names(genes: pd.DataFrame) -> pd.Series:
+    symbols = genes.get("symbol", genes["gene"])
+    return symbols.where(symbols != "", genes["gene"]).str.slice(0, 30)
+
+
+def draw_volcanoes(tables: Mapping[str, pd.DataFrame], *, title: str) -> Figure:
+    """Return each contrast's evidence against its fold changes, with the best genes named."""
+    figure, panels = panel_grid(len(tables), (7, 5) if len(tables) == 1 else (4.8, 4.2))
+    for axes, (label, genes) in zip(panels, tables.items(), strict=True):
+        change, listed = genes["log2_fold_change"], genes["selected"]
+        height = -np.log10(genes["p_value"].clip(lower=1e-300))
+        scatter_genes(axes, change, height, listed, BLUE)
+        risen = listed & (change > 0)
+        axes.plot(change[risen], height[risen], ".", color=VERMILION, markersize=4, rasterized=True)
+        axes.margins(x=0.18, y=0.06)
+        for side, rows in ((1, risen), (-1, listed & ~risen)):
+            best = height[rows].nlargest(_NAMED_GENES).index
+            _name_points(axes, change[best], height[best], _names(genes.loc[best]), side)
+        counts = f"{risen.sum():,} up, {(listed & ~risen).sum():,} down"
+        axes.set(
+            title=f"{textwrap.fill(label, 45)}\n{counts}",
+            xlabel="log2 fold change",
+            ylabel="-log10 p",
+        )
+    figure.suptitle(title)
+    return figure
+
+
+def _name_points(axes: Axes, x: pd.Series, y: pd.Series, names: pd.Series, side: int) -> None:
+    """Name points from the top down, but for those whose names would overlap."""
+    gap, last = 0.035 * np.ptp(axes.get_ylim()), np.inf
+    for place, height, name in zip(x, y, names, strict=True):
+        if last - height >= gap:
+            align = "left" if side > 0 else "right"
+            options = {"textcoords": "offset points", "ha": align, "va": "center", "fontsize": 8}
+            axes.annotate(name, (place, height), (4 * side, 0), **options)
+            last = height
+
+
+def draw_selection(genes: pd.DataFrame, *, title: str) -> Figure:
+    """Return where each list's genes lie, by expression level and fold change."""
+    columns = list(genes.filter(list(LISTS)))
+    size = (3.7 * len(columns), 3.9)
+    figure, panels = new_figure(1, len(columns), size=size, sharex=True, sharey=True)
+    for axes, column in zip(panels, columns, strict=True):
+        name, colour = LISTS[column]
+        listed = genes[column]
+        scatter_genes(axes, genes["mean_expression"], genes["log2_fold_change"], listed, colour)
+        axes.set(title=f"{name}: {listed.sum():,} genes", xlabel="Mean expression")
+    panels[0].set_ylabel("log2 fold change")
+    figure.suptitle(title)
+    return figure
+
+
+def draw_heat_map(cells: pd.DataFrame, *, title: str) -> Figure:
+    """Return the top of the recommended lists, each gene standardised."""
+    if cells.empty:
+        return draw_message("No gene is selected.", title=title)
     genes = cells.drop_duplicates("row").sort_values("log2_fold_change", ascending=False)
     samples = cells.drop_duplicates("sample")
     values = cells.pivot(index="row", columns="sample", values="value")
@@ -108,12 +117,11 @@ def draw_heat_map(cells: pd.DataFrame, summary: Mapping[str, str], *, title: str
     colours = {"cmap": "RdBu_r", "vmin": -2.5, "vmax": 2.5}
     image = axes.imshow(scores, aspect="auto", interpolation="none", **colours)
     figure.colorbar(image, label="Standard deviations from the gene's mean", shrink=0.6, aspect=30)
-    symbols = genes.get("symbol", genes["gene"])
-    labels = symbols.where(symbols != "", genes["gene"]).str.slice(0, 30)
-    axes.set_yticks(range(len(genes)), labels, fontsize=8)
-    first = (samples["group"] == summary["first_group"]).sum()
-    middles = [(first - 1) / 2, (first + len(samples) - 1) / 2]
-    axes.set_xticks(middles, [summary["first_group"], summary["second_group"]])
-    axes.axvline(first - 0.5, color="black")
-    axes.set(title=f"{title}: top {len(genes)} genes by {method}", xlabel="Samples", ylabel="Gene")
+    axes.set_yticks(range(len(genes)), _names(genes), fontsize=8)
+    sizes = samples.groupby("group", sort=False).size()
+    axes.set_xticks(sizes.cumsum() - (sizes + 1) / 2, sizes.index.str.slice(0, 25))
+    for end in sizes.cumsum().iloc[:-1]:
+        axes.axvline(end - 0.5, color="black")
+    order = "Samples" if len(sizes) > 1 else "Samples, from the lowest value of the trait"
+    axes.set(title=f"{title}: the {len(genes)} best genes", xlabel=order, ylabel="Gene")
     return figure

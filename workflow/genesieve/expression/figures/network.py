@@ -6,21 +6,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from genesieve.expression.figures.genes import LISTS
 from genesieve.plotting import GREY, ORANGE, SKY, new_figure
 
 _MOST_NODES = 120
-_NAMES = {"selected": "Discordance", "limma_selected": "limma", "shaved": "Influence outliers"}
 
 
 def draw_network(statistics: pd.DataFrame, edges: pd.DataFrame, *, title: str) -> Figure:
-    """Show the recommended list's network beside that of the paper's list."""
+    """Return the recommended list's network beside that of the paper's list."""
     figure, panels = new_figure(1, 2, size=(14, 7.5))
     shown = statistics.iloc[[0, -1]].itertuples()
     for axes, row, colour in zip(panels, shown, (SKY, ORANGE), strict=True):
         pairs = edges.loc[edges["list"] == row.list, ["symbol_a", "symbol_b"]]
         _draw_graph(axes, nx.Graph(pairs.itertuples(index=False, name=None)), colour)
         axes.set_title(
-            f"{_NAMES[row.list]}: {row.nodes:,} proteins, {row.edges:,} links\n"
+            f"{LISTS[row.list][0]}: {row.nodes:,} proteins, {row.edges:,} links\n"
             f"p = {row.p_genome:.1g} against the genome, {row.p_array:.1g} against measured genes"
         )
         axes.set_axis_off()

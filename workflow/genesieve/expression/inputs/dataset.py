@@ -1,20 +1,23 @@
-"""Read a genes-by-samples table with its sample sheet."""
+"""Read a matrix of any kind with its sample sheet."""
 
+import os
 from dataclasses import dataclass
-from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genesieve.errors import InputError
-from genesieve.expression.inputs.ids import ID_COLUMNS, SYMBOL_COLUMNS, has_row_numbers
+from genesieve.expression.inputs.ids import ID_COLUMNS, SYMBOL_COLUMNS
 from genesieve.expression.inputs.samples import Samples, match_samples
-from genesieve.tables import Table, is_number, read_table
+from genesieve.expression.inputs.source import Source, as_table
+from genesieve.expression.inputs.text_matrix import open_frame, open_table, series_sheet
+from genesieve.expression.inputs.transcripts import open_quantifications
+from genesieve.expression.settings import Layout
+from genesieve.tables import Table, read_table
 
-MAX_GENES = 2_000_000
-MAX_SAMPLES = 10_000
-MAX_VALUES = 250_000_000
+FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -22,66 +25,78 @@ class Dataset:
     """Values as the file has them, of shape (genes, samples), with NaN where missing.
 
     `genes` has the columns `gene`, `row` (from 1; ids may repeat) and any annotation.
+    `holds_counts` is True where the kind of file says so.
     """
 
     path: str
     values: np.ndarray
     genes: pd.DataFrame
     samples: Samples
+    holds_counts: bool = False
 
 
 def read_dataset(
-    matrix: str | PathLike[str],
-    sheet: str | PathLike[str],
+    matrix: FilePath | pd.DataFrame,
+    sheet: FilePath | pd.DataFrame | None = None,
     *,
-    annotation: str | PathLike[str] | None = None,
-    gene_column: str | None = None,
-    **sheet_options: Any,
+    annotation: FilePath | None = None,
+    transcripts: FilePath | None = None,
+    **settings: Any,
 ) -> Dataset:
-    """Read the columns that the sheet names; `sheet_options` go to `match_samples`."""
-    table = read_table(matrix)
-    samples = match_samples(table, read_table(sheet), **sheet_options)
-    _check_size(table, len(samples.names))
-    ids = table.position(gene_column) if gene_column else _id_column(table, samples)
-    genes = pd.DataFrame({"gene": table.text(ids), "row": np.arange(1, len(table) + 1)})
-    if (symbols := table.find(*SYMBOL_COLUMNS)) not in (None, ids):
-        genes["symbol"] = table.text(symbols)
+    """Return the values and the design of the samples that the sheet names.
+
+    Parameters
+    ----------
+    matrix
+        A table or data frame of genes by samples, an .h5ad file, or a folder of Salmon's or
+        kallisto's results, whose genes are in `transcripts`.
+    sheet
+        One row for each sample. An .h5ad file, a GEO series matrix or GCT 1.3 needs none.
+    settings
+        Those of `Layout`.
+    """
+    layout = Layout.checked(settings)
+    source = _open(matrix, transcripts and os.fspath(transcripts), layout)
+    if isinstance(sheet, pd.DataFrame):
+        table = as_table(sheet, "the sample sheet")
+    elif sheet is not None and (os.fspath(sheet) != source.path or source.sheet is None):
+        table = series_sheet(os.fspath(sheet)) or read_table(sheet)
+    elif source.sheet is not None:
+        table, layout = source.sheet, layout.model_copy(update={"sample_column": None})
+    else:
+        raise InputError(f"{source.path}: it names no groups; give a sample sheet in `samples`")
+    samples = match_samples(source, table, layout)
+    genes, values = source.load(samples.columns)
+    genes.insert(1, "row", np.arange(1, len(genes) + 1))
     if annotation:
         genes = _annotate(genes, read_table(annotation))
-    return Dataset(table.path, np.ascontiguousarray(table.matrix(samples.columns)), genes, samples)
+    return Dataset(source.path, np.ascontiguousarray(values), genes, samples, source.holds_counts)
 
 
-def _check_size(table: Table, samples: int) -> None:
-    if len(table) > MAX_GENES or samples > MAX_SAMPLES or len(table) * samples > MAX_VALUES:
-        raise InputError(
-            f"{table.path}: {len(table):,} genes by {samples:,} samples is past the limits of "
-            f"{MAX_GENES:,} genes, {MAX_SAMPLES:,} samples and {MAX_VALUES:,} values"
-        )
+def _open(matrix: FilePath | pd.DataFrame, transcripts: Any, layout: Layout) -> Source:
+    if isinstance(matrix, pd.DataFrame):
+        return open_frame(matrix, layout.gene_column)
+    path = os.fspath(matrix)
+    if Path(path).is_dir():
+        return open_quantifications(path, transcripts)
+    if transcripts:
+        raise InputError(f"{path}: `transcripts` is for a folder of Salmon's or kallisto's results")
+    if path.lower().endswith(".h5ad"):
+        from genesieve.expression.inputs.anndata import open_anndata  # slow
 
-
-def _id_column(table: Table, samples: Samples) -> int:
-    if 0 in samples.columns:
-        raise InputError(
-            f"{table.path}: the first column, {table.names[0]!r}, is a sample; "
-            "put the gene ids first, or name their column in `gene_column`"
-        )
-    if 1 in samples.columns or not has_row_numbers(table):
-        return 0
-    # Beside row numbers there may be no ids at all, but a sample that the sheet leaves out.
-    second = table.text(1)
-    could_be_entrez = second.str.isdecimal().all() and second.is_unique
-    is_sample = all(map(is_number, second)) and not could_be_entrez
-    return int(not is_sample or table.find(*ID_COLUMNS) == 1)
+        return open_anndata(path, layout)
+    return open_table(path, layout.gene_column)
 
 
 def _annotate(genes: pd.DataFrame, table: Table) -> pd.DataFrame:
-    ids, symbols = int(has_row_numbers(table)), table.find(*SYMBOL_COLUMNS)
+    table = table.without_row_numbers(*ID_COLUMNS)
+    symbols = table.find(*SYMBOL_COLUMNS)
     columns = {
         "symbol" if index == symbols else name: table.text(index)
         for index, name in enumerate(table.names)
-        if index > ids and name not in ("gene", "row")
+        if index and name not in ("gene", "row")
     }
-    details = pd.DataFrame(columns, index=range(len(table))).set_axis(table.text(ids))
+    details = pd.DataFrame(columns, index=range(len(table))).set_axis(table.text(0))
     if not genes["gene"].isin(details.index).any():
         raise InputError(f"{table.path}: its first column has none of the matrix's gene ids")
     details = details[~details.index.duplicated()].reindex(genes["gene"], fill_value="")

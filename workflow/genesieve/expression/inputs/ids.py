@@ -1,9 +1,8 @@
 """Find the gene ids in a table, and tell them from other things in their column."""
 
-import numpy as np
 import pandas as pd
 
-from genesieve.tables import Table
+from genesieve.genes.names import human_symbols, read_gene_names
 
 SYMBOL_COLUMNS = ("symbol", "gene symbol", "gene name", "hgnc symbol", "external gene name")
 ID_COLUMNS = (
@@ -11,24 +10,25 @@ ID_COLUMNS = (
     *("ensembl", "ensembl id", "ensembl gene id", "entrez", "entrez id", "entrezid"),
 )
 
-# What R, readr and pandas call a column that was saved without a name.
-_NO_NAME = ("", "X", "...1", "Unnamed: 0")
 _MONTH = "(?:jan|feb|m[a\u00e4]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _DATE = rf"(?i)\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d{{4}}"
 
 
-def has_row_numbers(table: Table) -> bool:
-    """Whether the first column is the row numbers that R and pandas write, and not Entrez ids."""
-    if len(table.names) < 2 or table.names[0] not in _NO_NAME:
-        return False
-    first = table.text(0)
-    if not first.str.isdecimal().all():
-        return False
-    # Sorting or filtering leaves gaps, and then only the next column's name tells.
-    is_counting = first[0] in ("0", "1") and (np.diff(first.astype(float)) == 1).all()
-    return bool(is_counting) or table.find(*ID_COLUMNS) == 1
+def with_symbols(genes: pd.DataFrame, aliases: str | None) -> pd.DataFrame:
+    """Return the genes with a `symbol` for each id that `aliases` or the human table knows.
+
+    Symbols that the study's own files give are kept.
+    """
+    own = genes.get("symbol", pd.Series("", genes.index))
+    if (own != "").all():
+        return genes
+    find = read_gene_names(aliases).symbols if aliases else human_symbols
+    symbols = own.where(own != "", find(genes["gene"]))
+    if "symbol" in genes or (symbols == "").all():
+        return genes.assign(symbol=symbols) if "symbol" in genes else genes
+    return pd.concat([genes.iloc[:, :2], symbols.rename("symbol"), genes.iloc[:, 2:]], axis=1)
 
 
 def look_like_dates(ids: pd.Series) -> pd.Series:
     """Mark what a spreadsheet makes of symbols such as SEPT2 and MARCH1."""
-    return ids.str.fullmatch(_DATE)
+    return ids.astype("string[pyarrow]").str.fullmatch(f"(?:{_DATE})").astype(bool)

@@ -1,7 +1,6 @@
 """Make samples comparable."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from genesieve.errors import InputError
 from genesieve.expression.design import Design, centre_within
@@ -59,21 +58,33 @@ def tmm_factors(counts: np.ndarray) -> np.ndarray:
 def _trimmed_mean_log_ratio(sample: np.ndarray, reference: np.ndarray) -> float:
     shared = (sample > 0) & (reference > 0)
     a, b, a_total, b_total = sample[shared], reference[shared], sample.sum(), reference.sum()
-    ratio = np.log2((a / a_total) / (b / b_total))
-    abundance = (np.log2(a / a_total) + np.log2(b / b_total)) / 2
+    if not len(a):
+        return 0.0
+    a_share, b_share = a / a_total, b / b_total
+    ratio, abundance = np.log2(a_share / b_share), (np.log2(a_share) + np.log2(b_share)) / 2
     kept = _within_trim(ratio, 0.3) & _within_trim(abundance, 0.05)
     if not kept.any():
         return 0.0
-    variance = (a_total - a) / a_total / a + (b_total - b) / b_total / b
-    return float(np.average(ratio[kept], weights=1 / variance[kept]))
+    variance = 1 / a[kept] - 1 / a_total + 1 / b[kept] - 1 / b_total
+    return float(np.average(ratio[kept], weights=1 / variance))
 
 
 def _within_trim(values: np.ndarray, share: float) -> np.ndarray:
-    rank, cut = rankdata(values), np.floor(len(values) * share)
-    return (rank >= cut + 1) & (rank <= len(values) - cut)
+    """Mark the values whose rank, averaged over ties, is outside `share` at both ends."""
+    ordered, cut = np.sort(values), int(len(values) * share)
+    ends = ordered[[cut, -1 - cut]]
+    ranks = (ordered.searchsorted(ends, "left") + ordered.searchsorted(ends, "right") + 1) / 2
+    above = values >= ends[0] if ranks[0] >= cut + 1 else values > ends[0]
+    return above & (values <= ends[1] if ranks[1] <= len(values) - cut else values < ends[1])
 
 
 def log_cpm(counts: np.ndarray, library_sizes: np.ndarray) -> np.ndarray:
     """Return log2 counts per million as edgeR does, with a prior count scaled to each library."""
     prior = _PRIOR_COUNT * library_sizes / library_sizes.mean()
     return np.log2((counts + prior) / (library_sizes + 2 * prior) * 1e6)
+
+
+def counts_of(logs: np.ndarray, library_sizes: np.ndarray) -> np.ndarray:
+    """Return the counts behind `log_cpm`."""
+    prior = _PRIOR_COUNT * library_sizes / library_sizes.mean()
+    return np.maximum(2**logs / 1e6 * (library_sizes + 2 * prior) - prior, 0)

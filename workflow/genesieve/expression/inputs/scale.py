@@ -1,26 +1,39 @@
 """Recognise whether a matrix holds counts, intensities or logs, and what its zeros mean."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from genesieve.errors import InputError
+from genesieve.expression.settings import Preparation
 
 # No instrument reports 2^40, and hardly any unlogged matrix stays below 40.
 _LARGEST_LOG = 40
+# Some gene of every real experiment passes 2^10, so smaller logs may be of another base.
+_SMALLEST_TOP_LOG2 = 10
 # If nothing lies between 0 and this, values are not counts and a zero means "not measured".
 _DETECTION_GAP = 100
 _FLOOR_SHARE = 0.01
 _FEWEST_TIES = 5
 _STRAY_SHARE = 0.001
 
-LOG_NAMES = {2: "log2", np.e: "ln", 10: "log10"}
+_BASES = {"log2": 2, "ln": np.e, "log10": 10}
 
 
 class Scale(StrEnum):
     COUNTS = "counts"
     INTENSITIES = "intensities"
     LOGS = "logs"
+
+
+class Reading(NamedTuple):
+    """Values as counts, intensities or log2, and what the file was taken to hold."""
+
+    values: np.ndarray
+    scale: Scale
+    description: str
 
 
 def check_samples(values: np.ndarray, names: list[str]) -> None:
@@ -40,6 +53,58 @@ def _smallest_positive(values: np.ndarray) -> float:
     return float(values.min(where=values > 0, initial=np.inf))
 
 
+def read_scale(
+    values: np.ndarray, genes: pd.Series, settings: Preparation, *, holds_counts: bool
+) -> Reading:
+    """Return the scale that the settings name, or else the one that the values make plain."""
+    if settings.scale in _BASES:
+        return Reading(values * np.log2(_BASES[settings.scale]), Scale.LOGS, settings.scale)
+    if settings.scale == "intensities":
+        return _intensities(values)
+    may_be_counts = settings.counts is not False
+    if settings.scale == "counts" or settings.counts or (holds_counts and may_be_counts):
+        return _counts(values)
+    is_small = np.nanmax(values) <= _LARGEST_LOG
+    if settings.log2 is False and (is_small or _are_often_negative(values)):
+        return Reading(values, Scale.LOGS, "log2")
+    if may_be_counts and np.nanmin(values) >= 0:
+        if _look_like_counts(values):
+            return _counts(values)
+        if settings.log2 is None and (hidden := _logged_counts(values) or _scaled_counts(values)):
+            return hidden
+    if settings.log2 is not None:
+        return _intensities(values)
+    if total := _total_of_shares(values):
+        return Reading(values / total, Scale.INTENSITIES, "shares of each sample's total")
+    if is_small:
+        _refuse_doubtful_logs(values)
+        return Reading(values, Scale.LOGS, "log2")
+    _refuse_stray_among_logs(values, genes)
+    return _intensities(values)
+
+
+def _counts(values: np.ndarray) -> Reading:
+    if not values.min() >= 0:
+        raise InputError(
+            "counts can be neither negative nor missing; write 0 for no reads, or set "
+            "`scale: intensities` if these are not counts"
+        )
+    return Reading(values, Scale.COUNTS, "counts")
+
+
+def _intensities(values: np.ndarray) -> Reading:
+    if _are_often_negative(values):
+        raise InputError(
+            "over a quarter of the values are negative, so they have no logs; set `scale: log2` "
+            "to analyse them as they are"
+        )
+    return Reading(values, Scale.INTENSITIES, "intensities")
+
+
+def _are_often_negative(values: np.ndarray) -> bool:
+    return bool(np.mean(values < 0) > 0.25)
+
+
 def _look_like_counts(values: np.ndarray) -> bool:
     """Counts start near zero and are whole; so are many of Salmon's and RSEM's estimates."""
     positive = values[values > 0]
@@ -48,18 +113,35 @@ def _look_like_counts(values: np.ndarray) -> bool:
     return bool((whole == 1 or is_estimated) and positive.min() <= _DETECTION_GAP)
 
 
-def base_of_logged_counts(values: np.ndarray) -> float | None:
-    """Spot log(count + 1), in which no offset can undo a difference in depth at low counts."""
+def _are_small_counts(values: np.ndarray, fewest_distinct: int) -> bool:
+    whole = np.round(values)
+    return len(np.unique(whole)) >= fewest_distinct and np.abs(values - whole).max() < 0.06
+
+
+def _logged_counts(values: np.ndarray) -> Reading | None:
+    """Undo log(count + 1), in which no offset can remove a difference in depth at low counts."""
     if values.min() != 0 or values.max() > _LARGEST_LOG:
         return None
-    for base in LOG_NAMES:
-        small = base ** values[(values > 0) & (values <= np.log(16) / np.log(base))]
-        if len(np.unique(np.round(small))) > 10 and np.abs(small - np.round(small)).max() < 0.06:
-            return base
+    for name, base in _BASES.items():
+        if _are_small_counts(
+            base ** values[(values > 0) & (values <= np.log(16) / np.log(base))], 11
+        ):
+            return Reading(np.round(base**values - 1), Scale.COUNTS, f"{name}(counts + 1)")
     return None
 
 
-def total_of_shares(values: np.ndarray) -> int | None:
+def _scaled_counts(values: np.ndarray) -> Reading | None:
+    """Undo a factor for each sample, as in CPM: the smallest value then stands for one read."""
+    units = values.min(axis=0, where=values > 0, initial=np.inf)
+    if values.min() != 0 or np.ptp(units) == 0:  # a unit that all share is the last printed digit
+        return None
+    counts = values / units
+    if all(_are_small_counts(column[(column > 0) & (column < 10.5)], 5) for column in counts.T):
+        return Reading(np.round(counts), Scale.COUNTS, "counts times a factor for each sample")
+    return None
+
+
+def _total_of_shares(values: np.ndarray) -> int | None:
     """Spot proportions and percentages, which are small like logs, by their samples' sums."""
     if not 0 <= np.nanmin(values) <= np.nanmax(values) <= _LARGEST_LOG:
         return None
@@ -67,45 +149,48 @@ def total_of_shares(values: np.ndarray) -> int | None:
     return next((total for total in (1, 100) if np.allclose(sums, total, rtol=0.01)), None)
 
 
-def stray_among_logs(values: np.ndarray) -> int | None:
-    """Return a gene far above all others, if those could be logs: a slip, or a row of sums."""
-    highest = np.fmax.reduce(values, axis=1)
-    strays = highest > _LARGEST_LOG
-    is_rare = 0 < strays.sum() <= max(1, _STRAY_SHARE * len(values))
-    return int(strays.argmax()) if is_rare else None
-
-
-def recognise_scale(values: np.ndarray, *, log2: bool | None, counts: bool | None) -> Scale:
-    """Decide from the values, unless the settings do; refuse settings that contradict them."""
+def _refuse_doubtful_logs(values: np.ndarray) -> None:
+    """Small values that are never negative may be unlogged levels, or logs of another base."""
     lowest, highest = np.nanmin(values), np.nanmax(values)
-    if counts is None:
-        may_be_logs = log2 is False and highest <= _LARGEST_LOG
-        counts = not may_be_logs and lowest >= 0 and _look_like_counts(values)
-    if counts:
-        if lowest < 0 or np.isnan(values).any():
-            raise InputError(
-                "counts can be neither negative nor missing; write 0 for no reads, or set "
-                "`counts: false` if these are not counts"
-            )
-        return Scale.COUNTS
-    if highest <= _LARGEST_LOG and not (log2 and 0 <= lowest < highest <= 1):
-        if log2:
-            raise InputError(
-                f"`log2: true` would take logs, but values from {lowest:.3g} to {highest:.3g} "
-                "are logs already; remove the setting"
-            )
-        return Scale.LOGS
-    if np.mean(values < 0) > 0.25:
-        if log2 is False:
-            return Scale.LOGS
+    if lowest < 0:
+        return
+    if _spread_follows_level(values):
+        cause = "are as small as logs, but their spread grows with their level as if unlogged"
+    elif highest < _SMALLEST_TOP_LOG2:
+        cause = "are too small to be sure that they are logs to base 2"
+    else:
+        return
+    raise InputError(
+        f"values from {lowest:.3g} to {highest:.3g} {cause}; set `scale` to intensities, log2, ln "
+        "or log10"
+    )
+
+
+def _spread_follows_level(values: np.ndarray) -> bool:
+    """Return whether the brightest genes vary in proportion to their level, which logs do not."""
+    rows = values[~np.isnan(values).all(axis=1)]
+    rows = rows[np.nanmin(rows, axis=1) > np.nanmin(rows)]  # a floor lessens the spread
+    if len(rows) < 30:
+        return False
+    level, spread = np.nanmean(rows, axis=1), np.nanstd(rows, axis=1)
+    middle, top = np.array_split(np.argsort(level)[len(level) // 2 :], [4 * len(level) // 10])
+    brighter, wider = (np.median(part[top]) / np.median(part[middle]) for part in (level, spread))
+    return bool(brighter > 1.7 and wider > 0.5 + brighter / 2)
+
+
+def _refuse_stray_among_logs(values: np.ndarray, genes: pd.Series) -> None:
+    """A gene far above all others, if those could be logs, is a slip or a row of sums."""
+    highest = np.fmax.reduce(values, axis=1)
+    strays = np.flatnonzero(highest > _LARGEST_LOG)
+    if len(strays) <= max(1, _STRAY_SHARE * len(values)):
         raise InputError(
-            "over a quarter of the values are negative; set `log2: false` to keep them"
+            f"the values look like logs, but gene {genes.iloc[strays[0]]!r} reaches "
+            f"{highest[strays[0]]:.4g}; correct it, or set `scale: intensities` if they are not"
         )
-    return Scale.INTENSITIES
 
 
 def without_negatives(values: np.ndarray) -> tuple[np.ndarray, dict[str, object]]:
-    """Make intensities fit for taking logs, and say what that took."""
+    """Return intensities that are fit for taking logs, and the counts of what that took."""
     zeros, negatives = values == 0, values < 0
     if zeros.any() and not negatives.any() and _smallest_positive(values) > _DETECTION_GAP:
         return np.where(zeros, np.nan, values), {"zeros_read_as_missing": int(zeros.sum())}
@@ -123,15 +208,14 @@ def pseudocount(values: np.ndarray) -> float:
     return 1.0 if np.nanmax(values) > 1 else _smallest_positive(values)
 
 
-def common_floor(values: np.ndarray) -> float | None:
-    """Return the lowest value if many share it: the zeros of TPM, or an array's detection limit."""
-    lowest = float(np.nanmin(values))
-    return lowest if np.mean(values == lowest) > _FLOOR_SHARE else None
+def sample_floors(values: np.ndarray) -> np.ndarray:
+    """Return each sample's detection limit, or -inf: its lowest value, if many values share that.
 
-
-def highest_floor(values: np.ndarray) -> float | None:
-    """As `common_floor`, but scaling may have given each sample its own, as in voom's log CPM."""
+    Such are the zeros of TPM, an array's threshold, and each sample's lowest log CPM.
+    """
     lowest = np.fmin.reduce(values)
-    ties = (values == lowest).sum(axis=0)
-    has_floor = ties > max(_FLOOR_SHARE * len(values), _FEWEST_TIES)
-    return float(lowest[has_floor].max()) if has_floor.mean() > 0.5 else common_floor(values)
+    has_floor = (values == lowest).sum(axis=0) > max(_FLOOR_SHARE * len(values), _FEWEST_TIES)
+    if has_floor.mean() > 0.5:
+        return np.where(has_floor, lowest, -np.inf)
+    is_shared = np.mean(values == lowest.min()) > _FLOOR_SHARE
+    return np.full(len(lowest), lowest.min() if is_shared else -np.inf)

@@ -15,12 +15,13 @@ class Status(StrEnum):
     SOUND = "sound"
     TOO_FEW_PERMUTATIONS = "too few permutations"
     GROUP_TOO_SMALL = "one group is too small"
+    NOT_EXCHANGEABLE = "covariates or subjects forbid permuting the samples"
     NOT_IDENTIFIED = "canonical correlation not identified"
     DRIVEN_BY_CHANGES = "canonical correlation driven by the changed genes"
 
 
 def diagnose(solution: Solution, changed: np.ndarray) -> Status:
-    """Judge the first canonical pair; `changed` marks the genes that another test calls changed."""
+    """Return the first canonical pair's status; `changed` marks the genes that a test finds."""
     first, second = np.append(solution.pair.correlations, 0)[:2]
     u, v = solution.u[~changed], solution.v[~changed]
     if first < _WEAKEST_CORRELATION:

@@ -1,4 +1,4 @@
-"""The default gene list: discordance between the canonical variates, calibrated by permutation.
+"""A gene list from kernel CCA: discordance between its variates, calibrated by permutation.
 
 Refitting kernel CCA to each permutation of the labels does not control errors. Changed genes bend
 the fitted functions under the true labels only, so unchanged genes look discordant too. Instead:
@@ -17,18 +17,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import false_discovery_control, spearmanr
-from tqdm import tqdm
+from scipy.stats import false_discovery_control, spearmanr, ttest_ind
 
 from genesieve.errors import InputError
 from genesieve.expression.blocks import gene_blocks
 from genesieve.expression.design import Design, centre_within
-from genesieve.expression.differential import TTest, fit_groups, moderated_t, welch_t
 from genesieve.expression.kcca.cholesky import PivotedCholesky
 from genesieve.expression.kcca.diagnosis import Status, diagnose
 from genesieve.expression.kcca.kernels import Kernel
+from genesieve.expression.kcca.labellings import distinct_splits, permuted, strata
 from genesieve.expression.kcca.lowrank import FeatureMoments, Solution
+from genesieve.expression.linear.fit import fit_groups
+from genesieve.expression.linear.moderation import TTest, moderated_t
 from genesieve.expression.matrices import as_matrix
+from genesieve.progress import tracked
 from genesieve.threads import ordered_map
 
 MAX_PERMUTED_SCORES = 500_000_000
@@ -62,9 +64,8 @@ def calibrate_discordance(
     fdr: float = 0.05,
     seed: int = 0,
     n_jobs: int | None = None,
-    progress: bool = False,
 ) -> Selection:
-    """Score the rows of a normalised (genes, samples) matrix with no missing values.
+    """Return the scores of the rows of a normalised (genes, samples) matrix with no missing values.
 
     A gene's discordance is its studentised |u - v| over the root mean square of that under label
     permutations. All genes' permuted scores form the null. `fdr` is the level at which q-values
@@ -74,7 +75,7 @@ def calibrate_discordance(
     check_permutations(len(matrix), permutations)
     if not 0 < fdr < 1:
         raise InputError(f"fdr must be a share between 0 and 1, not {fdr}.")
-    labellings = design.permuted(permutations, seed=seed)
+    labellings = permuted(design, permutations, seed=seed)
     with ordered_map(n_jobs) as run:
         moments = FeatureMoments(*run(_factor, _sorted_views(matrix, design.second)), loss="square")
         solution = moments.solve(kappa=_KAPPA)
@@ -86,7 +87,7 @@ def calibrate_discordance(
             return _over_root_mean_square(np.abs(gaps) / errors(genes, labellings))
 
         blocks = gene_blocks(*matrix.shape)
-        scores = list(tqdm(run(score, blocks), "Permuting", len(blocks), disable=not progress))
+        scores = list(tracked(run(score, blocks), "Permuted blocks of genes", len(blocks)))
         status = _status(matrix, design, solution, fdr=fdr, permutations=permutations)
 
     observed = np.concatenate([block[0] for block in scores])
@@ -128,7 +129,7 @@ class _StandardErrors:
 
     def __init__(self, values: np.ndarray, design: Design) -> None:
         stratum = np.empty(values.shape[1], dtype=int)
-        for number, members in enumerate(design.strata):
+        for number, members in enumerate(strata(design)):
             stratum[members] = number
         self._centred = centre_within(values, stratum)
         squares = np.einsum("ij,ij->i", self._centred, self._centred)
@@ -168,16 +169,16 @@ def _needs_welch_floor(design: Design) -> bool:
 
 def _welch_floor(values: np.ndarray, design: Design) -> np.ndarray:
     """Return Welch's p-values, as a lower bound."""
-    t, df = welch_t(values, design.second)
+    welch = ttest_ind(values[:, design.second], values[:, ~design.second], axis=1, equal_var=False)
     # A variance that is low by chance inflates t and its df together, so the df are capped.
-    return np.nan_to_num(TTest(t, np.minimum(df, np.nanmedian(df))).p)
+    return np.nan_to_num(TTest(welch.statistic, np.minimum(welch.df, np.nanmedian(welch.df))).p)
 
 
 def _status(
     values: np.ndarray, design: Design, solution: Solution, *, fdr: float, permutations: int
 ) -> Status:
     # No q-value can fall below one over the number of distinct splits.
-    if min(design.distinct_splits, permutations + 1) * fdr < 1:
+    if min(distinct_splits(design), permutations + 1) * fdr < 1:
         return Status.TOO_FEW_PERMUTATIONS
     if _needs_welch_floor(design) and min(design.sizes) < _FEWEST_WELCH_SAMPLES:
         return Status.GROUP_TOO_SMALL

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from genesieve.results import Claim, Verdict
+from genesieve.results import Claim, verdict
 
 _PAPER_LISTS = {"pcout_shaved": 31, "linear_shaved": 133, "shaved": 210}
 # Genes in exactly these lists, keyed by membership of PCOut's, linear CCA's and kernel CCA's.
@@ -22,10 +22,6 @@ _PAPER_AUC = {
 _RIVALS = ["t", "SAM", "limma"]
 
 
-def _verdict(holds: object) -> Verdict:
-    return "reproduced" if holds else "not reproduced"
-
-
 def _near(ours: Sequence[float], theirs: Sequence[float]) -> bool:
     return all(abs(a - b) <= 0.1 * b for a, b in zip(ours, theirs, strict=True))
 
@@ -40,23 +36,32 @@ def comparison_claims(
     metrics: pd.DataFrame | None = None,
     network: pd.DataFrame | None = None,
     is_colon: bool = False,
+    is_simulated: bool = False,
 ) -> list[Claim]:
-    """Return the claims that one comparison's tables bear on."""
-    claims = [_outlier_claim(genes, metrics)]
+    """Return the claims that one comparison can test: those on colon, or those that need a truth.
+
+    The paper ranks the methods on simulated data, but its outliers are genes of real tissue.
+    """
+    if "shaved" not in genes:
+        return []
+    claims: list[Claim | None] = []
+    if is_colon or (metrics is not None and not is_simulated):
+        claims.append(_outlier_claim(genes, metrics))
     if metrics is not None:
         claims.append(_ranking_claim(metrics))
     if is_colon:
-        claims += _colon_claims(genes) + _colon_network_claims(network)
-    return claims
+        claims += _colon_claims(genes)
+    if is_colon and network is not None:
+        claims += _colon_network_claims(network)
+    return list(filter(None, claims))
 
 
-def _outlier_claim(genes: pd.DataFrame, metrics: pd.DataFrame | None) -> Claim:
+def _outlier_claim(genes: pd.DataFrame, metrics: pd.DataFrame | None) -> Claim | None:
     """Whether the paper's list holds changed genes: by the truth if known, or else by limma."""
     claim = "The outliers of kernel CCA's influence are the differentially expressed genes."
     shaved = genes[genes["shaved"]]
     if shaved.empty or (metrics is None and not genes["limma_selected"].any()):
-        measured = f"{len(shaved)} outliers; limma finds {genes['limma_selected'].sum()} genes."
-        return Claim(claim, measured, "not testable", "One of the two lists is empty.")
+        return None
     if metrics is None:
         judge, share = "according to limma", shaved["limma_selected"].mean()
     else:
@@ -66,7 +71,7 @@ def _outlier_claim(genes: pd.DataFrame, metrics: pd.DataFrame | None) -> Claim:
         claim,
         f"Of {len(shaved)} outliers, {share:.0%} changed {judge}; {bright:.0%} are among the "
         f"{len(shaved)} most expressed genes.",
-        _verdict(share > 0.5),
+        verdict(share > 0.5),
         "Counted as reproduced if most of the list changed.",
     )
 
@@ -87,66 +92,63 @@ def _colon_claims(genes: pd.DataFrame) -> list[Claim]:
         Claim(
             "PCOut, linear CCA and kernel CCA select 31, 133 and 210 colon genes.",
             _joined(list(lists.sum())),
-            _verdict(_near(list(lists.sum()), list(_PAPER_LISTS.values()))),
+            verdict(_near(list(lists.sum()), list(_PAPER_LISTS.values()))),
             unstated,
         ),
         Claim(
             "19, 61 and 144 genes are in one list only; 7, 1 and 61 in two; 4 in all three.",
             f"{_joined(venn[:3])}; {_joined(venn[3:6])}; {venn[6]}",
-            _verdict(_near(venn, list(_PAPER_VENN.values()))),
+            verdict(_near(venn, list(_PAPER_VENN.values()))),
             unstated,
         ),
         Claim(
             f"All three methods select {_joined(list(PAPER_COMMON_GENES))}.",
             f"In all three lists: {_joined(common) or 'none'}. Each method finds "
             f"{_joined(by_method)} of the four.",
-            _verdict(len(common) == len(found)),
+            verdict(len(common) == len(found)),
         ),
     ]
 
 
-def _colon_network_claims(network: pd.DataFrame | None) -> list[Claim]:
+def _colon_network_claims(network: pd.DataFrame) -> list[Claim]:
     """Compare the STRING network of the paper's list with the paper's."""
     shape = "Their STRING network has 75 nodes, 214 edges, mean degree 5.71 and clustering 0.473."
     dense = "That network has more interactions than expected (p ≤ 8.22e-15)."
-    if network is None:
-        reason = "This study has no network; the published colon study does."
-        return [Claim(claim, "", "not testable", reason) for claim in (shape, dense)]
     row = network.set_index("list").loc["shaved"]
-    ours = [int(row["nodes"]), int(row["edges"]), row["mean_degree"], row["clustering"]]
+    ours = [int(row["nodes"]), int(row["edges"]), row["mean_degree"], row["string_clustering"]]
     return [
         Claim(
             shape,
             _joined(ours),
-            _verdict(_near(ours, [75, 214, 5.71, 0.473])),
+            verdict(_near(ours, [75, 214, 5.71, 0.473])),
             "The paper gives neither STRING's version nor its score cut-off.",
         ),
         Claim(
             dense,
             f"p = {row['p_genome']:.2g} against the genome, {row['p_array']:.2g} against the "
             "array's own genes",
-            _verdict(row["p_genome"] <= 8.22e-15),
+            verdict(row["p_genome"] <= 8.22e-15),
             "Judged against the genome, as in the paper; the array's genes are the fairer null.",
         ),
     ]
 
 
-def _ranking_claim(metrics: pd.DataFrame) -> Claim:
+def _ranking_claim(metrics: pd.DataFrame) -> Claim | None:
     """Whether kernel CCA ranks the truly changed genes best."""
     claim = "Kernel CCA's influence ranks changed genes better than the t test, SAM and limma."
     if "auc" not in metrics:
-        return Claim(claim, "", "not testable", "It takes both changed and unchanged genes.")
+        return None
     auc = metrics.set_index("method")["auc"]
     measured = ", ".join(f"{method} {auc[method]:.3f}" for method in ["kernel CCA", *_RIVALS])
-    return Claim(claim, f"AUC: {measured}", _verdict(auc["kernel CCA"] > auc[_RIVALS].max()))
+    return Claim(claim, f"AUC: {measured}", verdict(auc["kernel CCA"] > auc[_RIVALS].max()))
 
 
 def simulation_claims(metrics: pd.DataFrame, contest: pd.DataFrame) -> list[Claim]:
-    """Judge the paper's conclusions over every reading of its simulation."""
+    """Return verdicts on the paper's conclusions, over every reading of its simulation."""
     normal = contest["noise"] == "normal"
     small, large = (contest[normal & (contest["samples"] == size)] for size in (3, 15))
     heavy = contest[~normal]
-    return [
+    claims = [
         _contest_claim(
             "With normal noise and 3 + 3 samples, kernel CCA beats the t test, SAM and limma.",
             small,
@@ -167,11 +169,12 @@ def simulation_claims(metrics: pd.DataFrame, contest: pd.DataFrame) -> list[Clai
         ),
         *(_auc_claim(metrics, samples) for samples in _PAPER_AUC),
     ]
+    return list(filter(None, claims))
 
 
-def _contest_claim(claim: str, contest: pd.DataFrame, holds: pd.Series, rule: str) -> Claim:
+def _contest_claim(claim: str, contest: pd.DataFrame, holds: pd.Series, rule: str) -> Claim | None:
     if contest.empty:
-        return Claim(claim, "", "not testable", "The study leaves out these settings.")
+        return None
     everywhere = holds.groupby([contest["reading"], contest["noise"]], sort=False).all()
     readings = [f"{reading} with {noise} noise" for reading, noise in everywhere.index[everywhere]]
     return Claim(
@@ -179,12 +182,12 @@ def _contest_claim(claim: str, contest: pd.DataFrame, holds: pd.Series, rule: st
         f"Holds in {holds.sum()} of {len(holds)} settings; throughout only for: "
         f"{_joined(readings) or 'none'}. Lead in TPR: {contest['lead'].min():+.2f} to "
         f"{contest['lead'].max():+.2f}.",
-        _verdict(holds.mean() > 0.5),
+        verdict(holds.mean() > 0.5),
         f"Counted as reproduced if most settings show {rule}.",
     )
 
 
-def _auc_claim(metrics: pd.DataFrame, samples: int) -> Claim:
+def _auc_claim(metrics: pd.DataFrame, samples: int) -> Claim | None:
     paper = pd.Series(_PAPER_AUC[samples])
     claim = (
         f"With t noise and {samples} + {samples} samples, the AUC of {_joined(list(paper.index))} "
@@ -192,7 +195,7 @@ def _auc_claim(metrics: pd.DataFrame, samples: int) -> Claim:
     )
     rows = metrics.query("noise != 'normal' and samples == @samples and changed == 0.02")
     if rows.empty:
-        return Claim(claim, "", "not testable", "The study leaves out these settings.")
+        return None
     areas = rows.pivot(index=["reading", "noise"], columns="method", values=["auc", "auc_called"])
     reading, noise = nearest = (areas["auc_called"][paper.index] - paper).abs().max(axis=1).idxmin()
     called, whole = (list(areas[area].loc[nearest, paper.index]) for area in ("auc_called", "auc"))
@@ -200,6 +203,6 @@ def _auc_claim(metrics: pd.DataFrame, samples: int) -> Claim:
         claim,
         f"Nearest is reading {reading} with {noise} noise: {_joined(called)} over the 20 called "
         f"genes, and {_joined(whole)} under the whole curve.",
-        _verdict(_near(called, list(paper))),
+        verdict(_near(called, list(paper))),
         "Counted as reproduced within 10%, taking the paper's AUC to cover the called genes only.",
     )

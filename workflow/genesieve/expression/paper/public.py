@@ -24,6 +24,15 @@ def golden_spike_tables(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame, pd.
     return matrix, pd.DataFrame({"sample": names, "group": groups}), truth
 
 
+def pasilla_sheet(path: FilePath) -> pd.DataFrame:
+    """Return pasilla's sheet with the names that its table of counts has, which lack "fb"."""
+    table = read_table(path)
+    names = table.text("file").str.removesuffix("fb")
+    return pd.DataFrame(
+        {"sample": names, "group": table.text("condition"), "type": table.text("type")}
+    )
+
+
 def string_links(path: FilePath) -> pd.DataFrame:
     """Return the pairs of symbols in pathfindR.data's `string_adj_list`."""
     # The list keeps its names in `dimnames`, which rdata drops when it converts a list.

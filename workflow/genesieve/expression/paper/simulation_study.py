@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
-from genesieve.expression.differential import fit_groups, moderated_t, sam_d, student_t
 from genesieve.expression.kcca.estimator import KernelCCA
+from genesieve.expression.linear.fit import fit_groups
+from genesieve.expression.linear.moderation import moderated_t, student_t
+from genesieve.expression.linear.sam import sam_d
 from genesieve.expression.outliers import linear_influence
 from genesieve.expression.simulate import NOISES, READINGS, Simulated, simulate_paper
 from genesieve.expression.study.evaluate import ranking_metrics, roc_curve, roc_table
+from genesieve.progress import tracked
 from genesieve.threads import one_blas_thread
 
 SETTING = ["reading", "noise", "samples", "changed"]
@@ -64,7 +66,7 @@ def run_simulation_study(
     results = Parallel(n_jobs, return_as="generator")(
         delayed(_run_setting)(setting, data_sets, genes, seed) for setting in settings
     )
-    parts = zip(*tqdm(results, "Simulating", len(settings)), strict=True)
+    parts = zip(*tracked(results, "Simulated settings", len(settings)), strict=True)
     runs, roc = (pd.concat(frames, ignore_index=True) for frames in parts)
     by_method = runs.drop(columns="data_set").groupby([*SETTING, "method"], sort=False)
     metrics = by_method.mean().assign(tpr_se=by_method["tpr"].sem()).reset_index()

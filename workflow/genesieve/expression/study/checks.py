@@ -1,26 +1,24 @@
-"""Find the faults of a study's files before anything is fitted."""
+"""Find the faults of a study's reference files before anything is fitted."""
 
 from genesieve.expression import plan
-from genesieve.expression.inputs.dataset import read_dataset
-from genesieve.expression.inputs.prepare import prepare_dataset
-from genesieve.expression.settings import Preparation, Study
-from genesieve.expression.study.evaluate import read_truth
-from genesieve.expression.study.network import read_network
+from genesieve.expression.inputs.truth import read_truth
+from genesieve.expression.settings import Study
+from genesieve.expression.study.lists import gene_set_rows
+from genesieve.expression.study.network import read_gene_network
+from genesieve.expression.study.reading import read_study
 
 
 def check_inputs(study: Study) -> None:
-    """Raise an `InputError` if the truth or the network does not fit the matrix."""
-    if study.simulate or not (study.truth or study.network):
+    """Raise an `InputError` if the truth, the network or the gene sets do not fit the matrix.
+
+    The matrix and the sheet are left to the first job, which has to read them anyway.
+    """
+    if study.simulate or not (study.truth or study.network or study.gene_sets):
         return
-    files = plan.data_files(study)
-    dataset = read_dataset(
-        files["matrix"],
-        files["samples"],
-        annotation=files.get("annotation"),
-        **dict(plan.layout(study)),
-    )
-    genes = prepare_dataset(dataset, **dict(Preparation.within(study))).genes
+    genes = read_study(plan.data_files(study), plan.layout(study), plan.preparation(study)).genes
     if study.truth:
         read_truth(study.truth, genes["gene"])
     if study.network:
-        read_network(**dict(study.network)).measured_nodes(genes)
+        read_gene_network(study.network, genes)
+    if study.gene_sets:
+        gene_set_rows(study.gene_sets, genes)

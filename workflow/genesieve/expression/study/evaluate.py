@@ -1,23 +1,17 @@
 """Score gene rankings and gene lists against a known truth."""
 
 from collections.abc import Mapping
-from os import PathLike
 
 import numpy as np
 import pandas as pd
-
-from genesieve.errors import InputError
-from genesieve.expression.inputs.ids import has_row_numbers
-from genesieve.tables import read_table
+from sklearn.metrics import roc_auc_score
 
 ROC_GRID = np.concatenate([np.arange(0, 50) / 500, np.arange(5, 51) / 50])
 
-_ANSWERS = dict.fromkeys(("1", "1.0", "true", "yes"), 1) | dict.fromkeys(
-    ("0", "0.0", "false", "no"), 0
-)
 # Per method: the column of genes.tsv that ranks genes, and the one that lists them.
 _METHODS = {
-    "discordance": ("discordance", "selected"),
+    "recommended": ("p_value", "selected"),
+    "discordance": ("discordance", "discordant"),
     "kernel CCA": ("influence", "shaved"),
     "linear CCA": ("linear_influence", "linear_shaved"),
     "PCOut": ("pcout_distance", "pcout_shaved"),
@@ -28,23 +22,8 @@ _METHODS = {
 }
 
 
-def read_truth(path: str | PathLike[str], genes: pd.Series) -> pd.Series:
-    """Read which genes really changed, `genes` among them: ids first, and 0 or 1 in `changed`."""
-    table = read_table(path)
-    changed = table.text("changed").str.lower().map(_ANSWERS)
-    if changed.isna().any():
-        raise InputError(f"{table.place(int(changed.isna().argmax()), 'changed')}: not 0 or 1")
-    ids = table.text(int(has_row_numbers(table) and table.position("changed") != 1))
-    if len(unknown := genes[~genes.isin(ids)]):
-        raise InputError(
-            f"{path}: {len(unknown):,} of the matrix's genes are not in its first column, such as "
-            f"{unknown.iloc[0]!r}; list the unchanged genes too"
-        )
-    return changed.astype(bool).groupby(ids.to_numpy(), sort=False).any()
-
-
 def ranking_metrics(score: np.ndarray, changed: np.ndarray) -> dict[str, float]:
-    """Rate a score by calling as many genes as truly changed, as the paper does.
+    """Return a score's error rates when as many genes are called as truly changed, as in the paper.
 
     `auc` is the area under the whole ROC curve. `auc_called` follows the curve over the called
     genes only and then runs flat, which is how the paper's much lower figures seem to arise.
@@ -53,7 +32,6 @@ def ranking_metrics(score: np.ndarray, changed: np.ndarray) -> dict[str, float]:
     called = changed[np.argsort(-score, kind="stable")[:positives]]
     hits, misses = int(called.sum()), int((~called).sum())
     area_called = np.cumsum(called)[~called].sum() + hits * (negatives - misses)
-    area = pd.Series(score).rank().to_numpy()[changed].sum() - positives * (positives + 1) / 2
     return {
         "tpr": hits / positives,
         "tnr": 1 - misses / negatives,
@@ -61,7 +39,7 @@ def ranking_metrics(score: np.ndarray, changed: np.ndarray) -> dict[str, float]:
         "fnr": misses / positives,
         "mer": 2 * misses / len(changed),
         "fdr": misses / positives,
-        "auc": area / (positives * negatives),
+        "auc": roc_auc_score(changed, score),
         "auc_called": area_called / (positives * negatives),
     }
 
@@ -88,8 +66,11 @@ def score_methods(genes: pd.DataFrame, truth: pd.Series) -> tuple[pd.DataFrame, 
     changed = truth[genes["gene"]].to_numpy()
     rows, curves = [], {}
     for method, (ranking, flags) in _METHODS.items():
+        if ranking not in genes:  # kernel CCA needs two groups
+            continue
         row: dict[str, object] = {"method": method}
         score = genes[ranking] if ranking == "mean_expression" else genes[ranking].abs()
+        score = score.rank(ascending=False) if ranking == "p_value" else score
         if 0 < changed.sum() < len(changed) and score.notna().any():
             row |= ranking_metrics(score.fillna(0).to_numpy(), changed)
             curves[method] = roc_curve(score.fillna(0).to_numpy(), changed)
@@ -101,6 +82,6 @@ def score_methods(genes: pd.DataFrame, truth: pd.Series) -> tuple[pd.DataFrame, 
 
 
 def roc_table(curves: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Stack curves into the columns method, fpr and tpr."""
+    """Return the curves as the columns method, fpr and tpr."""
     frame = pd.DataFrame(curves, index=pd.Index(ROC_GRID, name="fpr")).reset_index()
     return frame.melt("fpr", var_name="method", value_name="tpr")[["method", "fpr", "tpr"]]

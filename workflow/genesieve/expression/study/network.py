@@ -2,29 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array, triu
 from scipy.special import pdtrc
 
 from genesieve.errors import InputError
-from genesieve.expression.inputs.ids import has_row_numbers
-from genesieve.tables import Table, is_number, read_table
+from genesieve.expression.settings import Network
+from genesieve.networks.reader import read_network
+from genesieve.tables import read_table
 
 RANDOM_LISTS = 1999
 _LISTS_AT_ONCE = 100
-_FIRST_COLUMNS = ("protein", "node", "gene", "symbol", "source", "from", "interactor")
 
 
 @dataclass(frozen=True)
-class Network:
+class GeneNetwork:
     """An undirected network: upper-case names, and a symmetric 0/1 matrix with no diagonal."""
 
-    path: str
     names: pd.Index
     adjacency: csr_array
     weak_links: int  # rows of the file below the lowest score
@@ -34,98 +30,64 @@ class Network:
         found = self.names.get_indexer([symbol.upper() for symbol in symbols])
         return np.unique(found[found >= 0])
 
-    def measured_nodes(self, genes: pd.DataFrame) -> np.ndarray:
-        """Return the nodes of a study's genes, of which there must be some."""
-        symbols = _symbols(genes)
-        if not len(nodes := self.nodes_of(symbols)):
-            raise InputError(
-                f"{self.path}: no gene is in the network: the matrix has names like "
-                f"{symbols.max()!r}, the network like {self.names[0]!r}. Give STRING's `info` "
-                "file, or symbols in `annotation`."
-            )
-        return nodes
-
     def among(self, nodes: np.ndarray) -> csr_array:
         return self.adjacency[nodes][:, nodes]
 
+    def names_of(self, genes: pd.DataFrame) -> pd.Series:
+        """Return the genes' ids or their symbols, whichever the network has more of."""
+        columns = (names for _, names in genes.filter(["symbol", "gene"]).items())
+        return max(columns, key=lambda names: len(self.nodes_of(names)))
 
-def _symbols(genes: pd.DataFrame) -> pd.Series:
-    return genes["symbol" if "symbol" in genes else "gene"]
 
-
-def read_network(
-    links: str | PathLike[str], *, info: str | PathLike[str] | None = None, min_score: float = 400
-) -> Network:
-    """Read STRING's links and info files, or any list of pairs of symbols.
-
-    A `combined_score` or `score` column, out of 1000 or out of 1, is cut at `min_score`.
-    """
-    table = read_table(links, header=_is_header)
-    unnamed_score = (2,) if not table.has_header and len(table.names) == 3 else ()
-    column = table.find("combined_score", "score", *unnamed_score)
-    ends = _read_ends(table, score=column)
-    if column is not None:
-        scores = table.numbers(column)
-        if np.isnan(scores).any():
-            raise InputError(f"{table.place(int(np.isnan(scores).argmax()), column)}: no score")
-        strong = scores >= (min_score / 1000 if scores.max() <= 1 else min_score)
-        if not strong.any():
-            raise InputError(f"{links}: no link has a score of {min_score} or more")
-        ends = [cells.filter(strong) for cells in ends]
-    encoded = pc.dictionary_encode(
-        pa.chunked_array(ends[0].chunks + ends[1].chunks)
-    ).combine_chunks()
-    ids = encoded.dictionary.to_pandas()
-    if info:
-        proteins = read_table(info)
-        symbols = dict(zip(proteins.text(0), proteins.text("preferred_name", 1), strict=True))
-        ids = ids.map(symbols).fillna(ids)
-    node, names = pd.factorize(ids.str.upper(), sort=True)
-    a, b = np.split(node[encoded.indices.to_numpy()], 2)
-    a, b = a[a != b], b[a != b]
-    linked = csr_array((np.ones(len(a), dtype=bool), (a, b)), shape=(len(names),) * 2)
-    return Network(
-        str(links), names, (linked + linked.T).astype(np.float32), len(table) - len(ends[0])
+def read_gene_network(settings: Network, genes: pd.DataFrame) -> GeneNetwork:
+    """Return the network in a study's files, which must hold some of its genes."""
+    names = None
+    if settings.info:
+        proteins = read_table(settings.info)
+        names = dict(zip(proteins.text(0), proteins.text("preferred_name", 1), strict=True))
+    links = read_network(
+        settings.links,
+        known=set(genes.filter(["symbol", "gene"]).to_numpy().ravel()),
+        min_confidence=settings.min_confidence,
+        names=names,
+        any_score=True,
     )
-
-
-def _read_ends(table: Table, *, score: int | None) -> list[pa.ChunkedArray]:
-    """Return each link's two proteins: by STRING's names, or else the first columns that can be."""
-    columns = [c for c in range(has_row_numbers(table), len(table.names)) if c != score]
-    if len(columns) < 2:
-        raise InputError(f"{table.path}: a network needs two columns of proteins or symbols")
-    ends = [table.cells(f"protein{end}", f"node{end}", columns[end - 1]) for end in (1, 2)]
-    for cells in ends:
-        if (row := pc.index(cells, "").as_py()) >= 0:
-            raise InputError(f"{table.place(row)}: a link lacks one of its two proteins")
-    return ends
-
-
-def _is_header(cells: list[str]) -> bool:
-    named_score = len(cells) > 2 and not is_number(cells[-1])
-    return named_score or cells[0].lstrip("#").lower().startswith(_FIRST_COLUMNS)
+    node, symbols = pd.factorize(pd.Series(links.proteins).str.upper(), sort=True)
+    a, b = node[links.edges[node[links.edges[:, 0]] != node[links.edges[:, 1]]]].T
+    linked = csr_array((np.ones(len(a), dtype=bool), (a, b)), shape=(len(symbols),) * 2)
+    weak = links.counts.get("rows_left_out_below_min_confidence", 0)
+    network = GeneNetwork(symbols, (linked + linked.T).astype(np.float32), weak)
+    if not len(network.nodes_of(own := network.names_of(genes))):
+        raise InputError(
+            f"{settings.links}: no gene is in the network: the matrix has names like "
+            f"{own.max()!r}, the network like {symbols[0]!r}. Give STRING's `info` file, or "
+            "symbols in `annotation` or `aliases`."
+        )
+    return network
 
 
 def describe_list(
-    network: Network, nodes: np.ndarray, background: np.ndarray, *, seed: int
+    network: GeneNetwork, nodes: np.ndarray, background: np.ndarray, *, seed: int
 ) -> dict[str, float]:
-    """Return the statistics that STRING reports, and two tests of enrichment in edges.
+    """Return a list's statistics, and two tests of enrichment in edges.
 
     The genome test is STRINGdb's, a Poisson count given the nodes' degrees. Genes on an array are
     better connected than the genome, so the second test draws lists from `background` instead.
+    STRING's clustering counts a node with one neighbour as 1, where the textbook's counts it as 0.
     """
     inner = network.among(nodes)
     edges = inner.nnz // 2
     degree = np.diff(inner.indptr).astype(float)
     closed_pairs = (inner @ inner).multiply(inner).sum(axis=1)
+    clustering = np.sum(closed_pairs / np.maximum(degree * (degree - 1), 1))
     expected = _expected_edges(network, nodes)
     random = _random_edges(network.among(background), len(nodes), seed)
     return {
         "nodes": len(nodes),
         "edges": edges,
         "mean_degree": 2 * edges / max(len(nodes), 1),
-        "clustering": np.sum(closed_pairs / np.maximum(degree * (degree - 1), 1))
-        / max(len(nodes), 1),
+        "clustering": clustering / max(len(nodes), 1),
+        "string_clustering": (clustering + np.sum(degree == 1)) / max(len(nodes), 1),
         "expected_edges_genome": expected,
         "p_genome": pdtrc(edges - 1, expected) if edges else 1.0,
         "expected_edges_array": random.mean(),
@@ -133,7 +95,7 @@ def describe_list(
     }
 
 
-def _expected_edges(network: Network, nodes: np.ndarray) -> float:
+def _expected_edges(network: GeneNetwork, nodes: np.ndarray) -> float:
     degrees, counts = np.unique(np.diff(network.adjacency.indptr)[nodes], return_counts=True)
     chance = -np.expm1(-np.outer(degrees.astype(float), degrees) / max(network.adjacency.nnz, 1))
     pairs = np.outer(counts, counts) - np.diag(counts)
@@ -152,10 +114,11 @@ def _random_edges(background: csr_array, size: int, seed: int) -> np.ndarray:
 
 
 def describe_lists(
-    network: Network, genes: pd.DataFrame, *, seed: int
+    network: GeneNetwork, genes: pd.DataFrame, *, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Describe the lists of genes.tsv; also return the edges within each."""
-    symbols, background = _symbols(genes), network.measured_nodes(genes)
+    """Return the statistics of the lists in genes.tsv, and the edges within each."""
+    symbols = network.names_of(genes)
+    background = network.nodes_of(symbols)
     totals = {
         "array_nodes": len(background),
         "genome_nodes": len(network.names),
@@ -163,9 +126,7 @@ def describe_lists(
         "links_below_min_score": network.weak_links,
     }
     rows, edges = [], []
-    for name in ("selected", "limma_selected", "shaved"):
-        if genes[name].isna().any():
-            continue
+    for name in genes.filter(["selected", "limma_selected", "shaved"]):
         nodes = network.nodes_of(symbols[genes[name]])
         sizes = {"list": name, "genes": genes[name].sum()}
         rows.append(sizes | describe_list(network, nodes, background, seed=seed) | totals)

@@ -1,0 +1,1 @@
+"""Linear models of every gene: limma and its variants, and the adjusted test."""
