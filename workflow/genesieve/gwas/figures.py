@@ -13,13 +13,13 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from genesieve.gwas.genotypes.files import natural_order
+from genesieve.gwas.study.wording import METHOD_NAMES
 from genesieve.plotting import BLACK, BLUE, GREY, SKY, VERMILION, new_figure
 
 LOG_P = "−log₁₀ p"  # noqa: RUF001
 UNPLACED = "?"
 N_NAMED = 5
 LOCI_PER_PAGE, R2_COLOURS = 12, "viridis"
-METHOD_NAMES = {"iht": "IHT"}
 
 
 def association_figure(

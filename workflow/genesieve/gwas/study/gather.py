@@ -1,6 +1,7 @@
 """Put the tables of a study's separate jobs together."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ TEXT_COLUMNS = (
 )
 
 
-def read_saved(path: str) -> pd.DataFrame:
+def read_saved(path: str | Path) -> pd.DataFrame:
     """A saved GWAS table, with its ids as text."""
     return read_result(path, text=TEXT_COLUMNS)
 
