@@ -21,7 +21,6 @@ from genesieve.gwas import (
     simulate_ld_genotypes,
 )
 from genesieve.gwas.cohort.structure import independent_snps
-from genesieve.gwas.study.association import associate
 from genesieve.results import write_table
 from tests.benchmarks.harness import Measurement, best_time, publish
 from tests.gwas.cohorts import analyse, plink2, read_report, write_plink
@@ -46,7 +45,7 @@ relatives at most 16,384.
 
 
 def agreement(folder, name, bed, family):
-    result = analyse(genotypes=bed, traits=["PHENO1"], k=20)
+    result = analyse(genotypes=bed, traits=["PHENO1"], k=20, kinship="none", min_hwe_p=0)
     ids = result.cohort.samples.iloc[result.data.samples][["fid", "iid"]].reset_index(drop=True)
     ids.columns = ["FID", "IID"]
     trait = result.data.traits + (family == "bernoulli")
@@ -65,7 +64,7 @@ def agreement(folder, name, bed, family):
     )
 
     theirs = read_report(next(folder.glob(f"{family}.PHENO1.glm.*")))
-    both = associate(result.data, family=family)[0].merge(theirs, left_on="snp", right_on="ID")
+    both = result.tests.table.merge(theirs, left_on="snp", right_on="ID")
     beta = both["BETA"] * np.where(both["effect_allele"] == both["A1"], 1, -1)
     scores = read_report(folder / f"{family}.sscore")["SCORE1_SUM"]
     tolerance = 1e-4 if family == "normal" else 2e-3

@@ -22,12 +22,23 @@ def cohort(tmp_path):
     ill = 3 * (dosages[:, 7] - dosages[:, 7].mean()) > random.logistic(size=N)
     height[:3] = -9
     write_traits(tmp_path / "inputs/my traits.tsv", **{HEIGHT: height, "ill": ill + 1, "age": age})
+    (tmp_path / "inputs/genes.gtf").write_text(
+        "".join(
+            f"chr{chrom}\t.\tgene\t{start}\t{start + 5000}\t.\t+\t.\t"
+            f'gene_id "g{name}"; gene_name "{name}";\n'
+            for chrom, start, name in (
+                (1, 6000, "Ill1"),
+                (1, 300_000, "Far1"),
+                (2, 53_000, "Tall1"),
+            )
+        )
+    )
     return {
         "genotypes": "inputs/chr*.bed",
         "phenotypes": "inputs/my traits.tsv",
         "traits": [HEIGHT, "ill"],
         "covariates": ["age"],
-        "max_k": 3,
+        "genes": "inputs/genes.gtf",
     }
 
 
@@ -47,6 +58,16 @@ def test_a_users_study_from_files_to_figures(run_workflow, tmp_path, cohort):
     selected, summary = read_result(folder / "selected.tsv"), read_summary(folder / "summary.tsv")
     assert selected[["trait", "snp"]].to_numpy().tolist() == [[HEIGHT, "rs450"], ["ill", "rs7"]]
     assert (selected["marginal_neg_log10_p"] > 10).all()
+    assert selected[["gene", "gene_distance"]].to_numpy().tolist() == [["Tall1", 2000], ["Ill1", 0]]
+    sets = read_result(folder / "credible_sets.tsv")
+    assert sets[["trait", "set", "snp"]].to_numpy().tolist() == [
+        [HEIGHT, 1, "rs450"],
+        ["ill", 1, "rs7"],
+    ]
+    evidence = read_result(folder / "gene_evidence.tsv").set_index("symbol")["supported"]
+    assert evidence.to_dict() == {"Tall1": True, "Ill1": True, "Far1": False}
+    assert read_result(folder / "claims.tsv").empty
+    assert "The strongest is rs450 near Tall1" in (folder / "study.html").read_text()
     assert summary["ill: family"] == "bernoulli"
     assert summary[f"{HEIGHT}: samples_left_out_no_value"] == "3"
     assert 0.7 < float(summary[f"{HEIGHT}: genomic_inflation"]) < 1.3

@@ -179,7 +179,9 @@ def _locus(axes: Axes, lead: pd.Series, snps: pd.DataFrame, genes: pd.DataFrame)
     axes.scatter(members["x"], members["neg_log10_p"], 70, **ring)
     _mark(axes, own["x"], own["neg_log10_p"], None)
     top = 1.1 * np.fmax(snps["neg_log10_p"].max(), 1)
-    axes.set_title(f"{lead['snp'][:24]}: {len(members)} in its credible set", fontsize=10)
+    unplaced = lead["set_size"] - len(members)
+    size = f"set of {lead['set_size']}" + f", {unplaced} without a position" * bool(unplaced)
+    axes.set_title(f"{lead['snp'][:24]}: {size}", fontsize=10)
     place = f"chromosome {lead['chrom'].removeprefix('chr')} (Mb)"
     axes.set(xlabel=place if has_map else "row in the genotype files", ylabel=LOG_P, ylim=(0, top))
     axes.xaxis.set_major_locator(MaxNLocator(5))
@@ -196,7 +198,9 @@ def _gene_track(axes: Axes, genes: pd.DataFrame, centre: float, top: float) -> N
     named: list[float] = []
     for gene in np.argsort(np.maximum(starts - centre, centre - ends), kind="stable"):
         middle = (max(starts[gene], left) + min(ends[gene], right)) / 2
-        if all(abs(middle - other) > 0.2 * (right - left) for other in named):
+        room = 0.2 * (right - left)
+        is_inside = left + room / 2 < middle < right - room / 2
+        if not named or (is_inside and all(abs(middle - other) > room for other in named)):
             colour = BLACK if named else VERMILION
             axes.hlines(-0.6 * step, starts[gene], ends[gene], color=colour, linewidth=4)
             style = {"ha": "center", "fontsize": 8, "style": "italic", "color": colour}

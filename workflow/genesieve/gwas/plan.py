@@ -53,7 +53,7 @@ def figures(study: Study) -> list[str]:
     if study.simulation_study:
         return ["comparison"]
     stems = [f"association_{folder}" for folder in traits(study)]
-    if study.kinship == "auto" or has_genes(study):
+    if study.kinship == "auto" or study.genes:
         stems += [f"loci_{folder}" for folder in traits(study)]
     if study.k is None and not study.is_mixed:
         stems += [f"cross_validation_{folder}" for folder in models(study)]

@@ -52,8 +52,8 @@ def regions_around(genotypes: Genotypes, selected: NDArray[np.intp], window: int
     samples = evenly_spaced(genotypes.n_samples, REGION_SAMPLES)
     regions = [pd.DataFrame({"selected": selected[:0], "neighbour": selected[:0], "r2": 0.0})]
     for snp in selected:
-        members = np.flatnonzero((chrom == chrom[snp]) & ((position > 0) == (position[snp] > 0)))
-        distance = abs(position[members] - position[snp])
+        members = np.flatnonzero((chrom == chrom[snp]) & ((position > 0) | (position[snp] <= 0)))
+        distance = abs(position[members] - position[snp]) * (position[snp] > 0)
         size = np.clip((distance <= window).sum(), FEWEST_IN_REGION, MOST_IN_REGION)
         near = members[np.lexsort((abs(members - snp), distance))[:size]]
         columns = genotypes.subset(samples=samples, snps=near).columns(dtype=np.float32)

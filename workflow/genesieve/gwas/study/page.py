@@ -13,7 +13,7 @@ from genesieve.pages.content import Listing, Page, Picture, counted
 from genesieve.results import read_summary
 
 MAX_ROWS = 20_000
-NOTABLE_SHARE_LEFT_OUT = 0.2
+NOTABLE_SAMPLES_LEFT_OUT, NOTABLE_SNPS_LEFT_OUT = 0.05, 0.2  # as shares of those used
 IMPURE_BELOW = 0.5  # the least correlation within a credible set
 _SHOWN = [
     *("trait", "snp", "gene", "chrom", "pos", "effect_allele", "frequency", "beta_per_allele"),
@@ -27,22 +27,13 @@ def describe(folder: Path, study: Study) -> Page:
     """Return the page of a finished study."""
     if study.simulation_study:
         return _describe_experiment(folder)
-    selected, cohort = (
-        read_saved(folder / "selected.tsv"),
-        read_summary(folder / "cohort_summary.tsv"),
-    )
-    summaries = {
-        trait.name: {
-            **read_summary(folder / "traits" / name / "marginal_summary.tsv"),
-            **read_summary(
-                folder
-                / "traits"
-                / (plan.JOINT if study.multivariate else name)
-                / "selection_summary.tsv"
-            ),
-        }
-        for name, trait in plan.traits(study).items()
-    }
+    selected = read_saved(folder / "selected.tsv")
+    cohort = read_summary(folder / "cohort_summary.tsv")
+    summaries = {}
+    for name, trait in plan.traits(study).items():
+        fit = folder / "traits" / (plan.JOINT if study.multivariate else name)
+        tests = read_summary(folder / "traits" / name / "marginal_summary.tsv")
+        summaries[trait.name] = read_summary(fit / "selection_summary.tsv") | tests
     by_trait = {name: selected[selected["trait"] == name] for name in summaries}
     answer = [_answer(name, by_trait[name], summaries[name]) for name in summaries]
     if study.simulate:
@@ -67,7 +58,10 @@ def describe(folder: Path, study: Study) -> Page:
 
 
 def _headline(by_trait: Mapping[str, pd.DataFrame], n_samples: int) -> str:
-    found = [f"{counted(len(rows), 'SNP')} for {name}" for name, rows in by_trait.items()]
+    found = [
+        f"{counted(len(rows), 'SNP') if len(rows) else 'no single SNP'} for {name}"
+        for name, rows in by_trait.items()
+    ]
     if len(found) > 3:
         found = [f"{counted(sum(map(len, by_trait.values())), 'SNP')} for {len(found)} traits"]
     return f"{', '.join(found)}, in {counted(n_samples, 'sample')}"
@@ -93,9 +87,9 @@ def _answer(trait: str, selected: pd.DataFrame, summary: Summary) -> str:
         )
         text += f" The heritability is {float(summary['heritability']):.2f}{error}."
     if auc := summary.get("cross_validated_auc"):
-        text += f" In held-out samples, the SNPs tell cases with an AUC of {float(auc):.2f}."
+        text += f" In held-out families, the SNPs predict cases with an AUC of {float(auc):.2f}."
     elif r2 := summary.get("cross_validated_r2"):
-        text += f" In held-out samples, all SNPs together predict {float(r2):.0%} of the variance."
+        text += f" In held-out families, all SNPs together predict {float(r2):.0%} of the variance."
     return text
 
 
@@ -137,7 +131,7 @@ def _cohort_notices(cohort: Summary, study: Study) -> Iterator[str]:
         ("samples_left_out_missing_covariate", "lack a covariate"),
         ("samples_left_out_missing_calls", "miss too many genotypes"),
     ):
-        if int(cohort[item]) > NOTABLE_SHARE_LEFT_OUT / 4 * int(cohort["samples_used"]):
+        if int(cohort[item]) > NOTABLE_SAMPLES_LEFT_OUT * int(cohort["samples_used"]):
             yield f"{int(cohort[item]):,} samples were left out because they {why}."
     if n := int(cohort["samples_with_several_rows"]):
         yield f"The several records of {counted(n, 'sample')} were averaged."
@@ -155,7 +149,7 @@ def _notices(trait: str, selected: pd.DataFrame, summary: Summary) -> Iterator[s
     failed = int(summary["snps_left_out_missing_calls"]) + int(
         summary["snps_left_out_hardy_weinberg"]
     )
-    if failed > NOTABLE_SHARE_LEFT_OUT * int(summary["snps"]):
+    if failed > NOTABLE_SNPS_LEFT_OUT * int(summary["snps"]):
         yield f"{trait}: {failed:,} SNPs were left out for missing or implausible calls."
     if summary.get("k_is_largest_tried") == "True":
         yield f"{trait}: the largest model predicted best, so SNPs may be missing. Raise max_k."

@@ -21,7 +21,7 @@ from genesieve.tables import open_binary, open_text
 from genesieve.threads import thread_count
 
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-PIECE_BYTES, MAX_LINE_BYTES = 2**23, 2**30
+PIECE_BYTES, MAX_LINE_BYTES = 2**22, 2**30
 MAX_ALLELES_TIMES_SAMPLES = 2**29  # in one piece
 HEADER = "#CHROM"
 _FIXED = ["chrom", "pos", "snp", "ref", "alt", "qual", "filter", "info", "format"]

@@ -79,7 +79,7 @@ def _read_plain(line: Text, calls: NDArray[np.int8]) -> bool:
     return bool(n_plain == len(calls) and n_tabs == len(calls) - 1)
 
 
-@kernel
+@kernel(_nrt=False)  # counting references to `line` would take most of the time
 def _read_any(
     line: Text,
     gt: int,
@@ -90,9 +90,10 @@ def _read_any(
 ) -> tuple[int, int]:
     """Read one site's cells; `line` ends with its line break. A cell may drop its last fields."""
     n_alts, n_samples = calls.shape
-    calls[:] = NO_CALL
     at = n_polyploid = 0
     for i in range(n_samples):
+        for alt in range(n_alts):
+            calls[alt, i] = NO_CALL
         field = 0
         while at < len(line):
             if field == gt:
