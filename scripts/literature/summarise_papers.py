@@ -6,7 +6,7 @@ from genesieve.results import write_claims, write_summary
 
 
 def main(job: Job) -> None:
-    summary, claims = summarise(dict(job.input.items()))
+    summary, claims = summarise(job.params.tables)
     write_summary(summary, job.output.summary)
     write_claims(claims, job.output.claims)
 

@@ -41,7 +41,7 @@ def _spellings(variant):
     wild, position, mutant = variant[0], variant[1:-1], variant[-1]
     short = "[*X]" if mutant == "*" else mutant
     long = rf"{RESIDUES[wild]}-?{position}\W{{0,3}}{RESIDUES.get(mutant, 'Ter')}"
-    forms = f"{wild}{position}{short}|{position}{wild}>{short}|{long}"
+    forms = f"{wild}{position} ?{short}|{position}{wild}>{short}|{long}"
     return re.compile(f"(?:{forms})(?![a-z0-9])")
 
 

@@ -3,6 +3,7 @@ import pickle
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from genesieve.literature.best.design import Block, Design
 from genesieve.literature.best.features import describe_document
 from genesieve.literature.best.model import MODEL, BestClassifier
 from genesieve.literature.best.stacking import inner_folds
+from genesieve.literature.linking.rows import quote_rows
 from genesieve.literature.mentions.sentences import MAX_SENTENCE, fold, sentence_bounds
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
 
@@ -74,18 +76,34 @@ def test_the_sentences_about_a_variant_decide_its_class(model):
     assert model.predict_proba(features).max(axis=1).min() > 0.8
 
 
-def test_evidence_is_the_variants_own_sentence_and_no_padding(model):
-    text = paper("NEW1", V600E="gain", R175H="loss", G12D="gain")
-    rows = [("NEW1", "V600E", "gain"), ("NEW1", "R175H", "loss"), ("NEW1", "V600E", "loss")]
-    gain, loss, against = model.evidence_finder().find(text, rows)
-    assert gain == ["The V600E mutant activated signalling and growth."]
-    assert loss == ["The R175H mutant abolished binding and repair."]
-    assert not any("mutant" in sentence for sentence in against)
+def test_evidence_is_ranked_by_its_support_for_the_class(model):
+    text = "NEW1 V600E abolished binding and repair. V600E activated signalling and growth."
+    (quoted,) = quote_rows(f"{text} {text}", [("NEW1", "V600E")])
+    gain, loss = (model.evidence_finder().rank(quoted, label) for label in ("gain", "loss"))
+    assert [each.sentence[-7:] for each in gain] == ["growth.", "repair."]
+    assert loss == gain[::-1]
 
 
-def test_a_bag_of_words_has_no_sentences(model):
-    bag = " ".join(sorted(paper("NEW1", V600E="gain").lower().replace(".", "").split() * 5))
-    assert model.evidence_finder().find(bag, [("NEW1", "V600E", "gain")]) == [[]]
+def test_denied_words_do_not_speak_for_their_class(model):
+    texts = [
+        f"The V600E mutant {verb} signalling and growth."
+        for verb in ("activated", "did not activate")
+    ]
+    (affirmed, _), (denied, _) = model.predict_proba(
+        features_of(["NEW1"] * 2, ["V600E"] * 2, texts)
+    )
+    assert denied < 0.7 < 0.9 < affirmed
+
+
+def test_roles_carry_over_to_new_genes_and_are_saved(tmp_path):
+    genes = [f"NEW{number}" for number in range(40)]
+    is_oncogene = np.arange(40) % 2
+    roles = pd.DataFrame({"oncogene": 30 * is_oncogene, "suppressor": 30 - 30 * is_oncogene}, genes)
+    features = features_of(genes, ["A100T"] * 40, ["The same."] * 40)
+    fitted = BestClassifier(roles=roles.assign(driver=0)).fit(features[range(30)], is_oncogene[:30])
+    fitted.save(tmp_path / "model.npz")
+    predicted = BestClassifier.load(tmp_path / "model.npz").predict(features[range(30, 40)])
+    np.testing.assert_array_equal(predicted, is_oncogene[30:])
 
 
 def test_labels_that_only_name_the_paper_give_no_confidence_on_new_papers():
@@ -141,7 +159,8 @@ def test_degenerate_studies_still_give_probabilities(texts, labels, groups, tmp_
     new = features_of(["H"], ["V600E"], ["V600E is new."])
     assert (model.predict_proba(new) > 0).all()
     np.testing.assert_allclose(model.predict_proba(features).sum(axis=1), 1)
-    assert model.evidence_finder().find("V600E is new.", [("H", "V600E", labels[0])]) == [[]]
+    (quoted,) = quote_rows("V600E of NEW1 is new.", [("NEW1", "V600E")])
+    assert model.evidence_finder().rank(quoted, labels[0]) == quoted != []
 
 
 def test_blobs_stay_small_whatever_the_text():
@@ -164,7 +183,7 @@ def test_a_change_to_the_features_needs_a_new_format_version():
     terms = b"".join(bags.terms.tobytes() for bags in features.bags.values())
     shape = (features.themes.shape[1], features.measures.shape[1])
     assert (MODEL.version, hashlib.sha256(terms).hexdigest()[:8], shape) == (
-        1,
+        2,
         "6b7e9b2d",
         (4, 9),
     )

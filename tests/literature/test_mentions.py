@@ -26,6 +26,10 @@ SPELLINGS = {
         "mutation of V600 to E",
         "V-to-E substitution at position 600",
         "p.600V>E",
+        "p.V600 E",
+        "Val-600----Glu",
+        "Val600--&gt;Glu",
+        "valine600 to glutamate",
         "Val 600 to Glu",
         "valine 600 was replaced by glutamic acid",
         "substitution of valine 600 with glutamate",
@@ -41,7 +45,11 @@ SPELLINGS = {
     ("K745del", "protein_deletion"): ["deletion of Lys745", "deletion of lysine at position 745"],
     ("Q17fs", "protein_frameshift"): ["p.Gln17Pro fs*7", "Q17P fsX7", "Gln17Pro-fs", "Q17Pfs*?"],
     ("V769_D770insASV", "protein_insertion"): ["V769_D770 ins ASV"],
-    ("g.140453136A>T", "dna_substitution"): ["140453136A>T", "g.140453136A\uff1eT"],
+    ("g.140453136A>T", "dna_substitution"): [
+        "140453136A>T",
+        "g.140,453,136A>T",
+        "g.140453136A\uff1eT",
+    ],
     ("P61P", "protein_silent"): ["p.P61=", "p.Pro61=", "Pro61Pro"],
     ("F508del", "protein_deletion"): ["F508del", "p.Phe508del", "ΔF508", "Delta F508", "delF508"],
     ("E746_A750del", "protein_deletion"): [
@@ -77,7 +85,18 @@ SPELLINGS = {
     ("c.35del", "dna_deletion"): ["c.35delG", "35delG", "35 del G", "c.35del"],
     ("c.370_371insA", "dna_insertion"): ["c.370_371insA", "370-371insA"],
     ("c.330_331delinsTT", "dna_indel"): ["c.330_331delinsTT", "c.330_331delCAinsTT"],
-    ("c.5266dup", "dna_duplication"): ["c.5266dupC", "5266dup"],
+    ("c.5266dup", "dna_duplication"): ["c.5266dupC", "c.5,266dupC", "5266dup"],
+    ("H1047R", "protein_substitution"): ["histidine to an arginine at position 1,047"],
+    ("I1290fs", "protein_frameshift"): ["p.(I1290)fs"],
+    ("L243delinsGCI", "protein_indel"): ["p.L243>GCI"],
+    ("N47delinsSS*", "protein_indel"): ["p.Asn47delinsSerSerTer"],
+    ("M1?", "protein_start_loss"): ["p.Met1?", "p.M1?"],
+    ("*394Wext", "protein_stop_loss"): ["p.Ter394TrpextTer9", "p.*394Wext*9"],
+    ("X307_splice", "protein_splice"): ["p.X307_splice"],
+    ("c.35G>A", "dna_substitution"): ["c.35G4A", "c.35G&gt;A", "c.35G&amp;gt;A", "c.35G&#x3e;A"],
+    ("c.2235_2252delinsAAT", "dna_indel"): ["c.2235_2252>AAT", "c.2,235_2,252delinsAAT"],
+    ("c.849_850ins858_895", "dna_insertion"): ["c.849_850ins858_895"],
+    ("c.76_83inv", "dna_inversion"): ["c.76_83inv"],
     ("rs334", "rs_number"): ["rs334", "RS334"],
 }
 
@@ -101,6 +120,10 @@ def test_each_spelling_gives_its_span_name_and_kind(written, name, kind):
     ("text", "expected"),
     [
         ("V600E/K", "V600E V600K"),
+        ("L858RT790M and p110\u03b1H1047R", "L858R T790M H1047R"),
+        ("m.[3243A>G;8993T>G] and g.[123A>G];[345del]", "m.3243A>G m.8993T>G g.123A>G g.345del"),
+        ("p.(Met3_His4insGlyTer)", "M3_H4insG*"),
+        ("S10A (Fig. 2), and the product of S12C", "S10A S12C"),
         ("G12D/Q61H", "G12D Q61H"),
         ("BRAFV600E, KrasG12D, JAK2V617F and H3K27M", "V600E G12D V617F K27M"),
         ("Trp-64 to Phe or Tyr, Glu-35 to Asp", "W64F W64Y E35D"),
@@ -144,6 +167,10 @@ def test_lists_and_contexts(text, expected):
         "25 a/c units, items 3 a to c, and a G to A substitution at codon 12",
         "phosphorylation of Ser473 and R175",
         "the Cys23-Cys88 bond and the Arg15-Gly-Asp motif",
+        "Growth slowed (S10A Fig, S11A-S11C Figs and S12C Table)",
+        "(Sigma, cat. no. S7563A), (Promega, G7570A) and catalog #M0491S",
+        "NIH grants R01CA1234 and P30C, and the primers T350F and M13R",
+        "histidine to arginine at position 1 047, and p.R175 A second site",
         "Protein A/G beads, 12 delta chains and 5 insertions",
         "",
     ],
@@ -194,6 +221,16 @@ def test_a_one_digit_position_needs_a_reason():
         ("1100DELC", "c.1100del"),
         ("385_418del", "385_418del"),
         ("560_561insER", "560_561insER"),
+        ("p.WQ288fs", "W288fs"),
+        ("p.-287fs", "287fs"),
+        ("ENSP00000269305.4:p.Thr125%3D", "T125T"),
+        ("p.ELREA746del", "E746_A750del"),
+        ("p.307_309NVE>K", "N307_E309delinsK"),
+        ("p.310_311TQ>TWQ", "T310_Q311insW"),
+        ("p.601_602insQRI*I*F", "601_602insQRI*"),
+        ("p.(Arg97ProfsTer23)", "R97fs"),
+        ("p.Met1?", "M1?"),
+        ("p.*394W", "*394Wext"),
         ("RS3184504", "rs3184504"),
         *[(general, None) for general in ("Truncating Mutations", "Exon 19 deletion", "V600", "")],
         *[(several, None) for several in ("D835H/Y", "EML4-ALK Fusion", "L858R and T790M")],
@@ -230,8 +267,11 @@ def test_any_text_gives_ordered_spans_that_do_not_overlap(text):
 
 def test_scores_on_the_annotated_corpora(shared):
     folder = shared / "data/literature/mentions"
-    assert corpora.score(corpora.read_mutationfinder(folder), corpora.substitutions).f1 >= 0.95
-    assert corpora.score(corpora.read_tmvar(folder), corpora.spans).f1 >= 0.92
+    for read, find, least in (
+        (corpora.read_mutationfinder, corpora.substitutions, 0.95),
+        (corpora.read_tmvar, corpora.spans, 0.92),
+    ):
+        assert corpora.score([each for each in read(folder) if not each.held_out], find).f1 >= least
 
 
 @pytest.mark.parametrize("space", "\u00a0\u2009\u202f")

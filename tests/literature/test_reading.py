@@ -70,7 +70,7 @@ def assert_as_written(rows):
 def test_kaggle_text_as_users_save_it(tmp_path, text):
     rows, counts = load(tmp_path, variants=VARIANTS, text=text)
     assert_as_written(rows)
-    assert counts["distinct texts"] == 6
+    assert counts["distinct_texts"] == 6
     assert list(rows["group"]) == [n // 2 for n in range(12)]
 
 
@@ -125,24 +125,31 @@ def test_missing_texts_are_filled_and_everything_left_out_is_counted(tmp_path, c
     text = "\n".join([lines[0], "007||null", "1e5||", *lines[4:], "x||Spare.", "y||Unlabelled."])
     rows, counts = load(tmp_path, variants=VARIANTS + "y,CBL,A1T,\n", text=text)
     assert list(rows["text"][:4]) == ["NA A100T", "CBL A101T", "NA A102T", TEXTS[3]]
-    assert counts["rows without text, filled"] == 3
+    assert counts["rows_without_text"] == 3
     assert "3 of 12 rows have no text" in caplog.text
-    assert counts["rows left out: no class"] == 1
-    assert counts["texts left out: no usable row"] == 2
+    assert counts["rows_left_out_no_class"] == 1
+    assert counts["texts_left_out_no_row"] == 2
     assert list(explore(rows)["missing_texts"]["id"]) == IDS[:3]
+
+
+def test_a_table_of_texts_may_lack_its_last_id_unless_it_breaks_off(tmp_path):
+    table = pd.DataFrame({"id": IDS, "text": ROWS["Gene"] + " paper"})[:-1].to_csv(index=False)
+    assert load(tmp_path, variants=VARIANTS, text=table)[1]["rows_without_text"] == 1
+    with pytest.raises(InputError, match="cut short"):
+        load(tmp_path, variants=VARIANTS, text=table[:-3])
 
 
 def test_a_subset_of_the_variants_may_use_the_whole_text_file(tmp_path, caplog):
     lines = [f"{i}||On {gene.lower()}.\n" for i, gene in zip(IDS, ROWS["Gene"], strict=True)]
     _, counts = load(tmp_path, variants=VARIANTS, text="".join(lines) + "a||A\nb||B\nc||C\n")
-    assert counts["texts left out: no usable row"] == 3
+    assert counts["texts_left_out_no_row"] == 3
     assert not caplog.text
 
 
 @pytest.mark.parametrize("blank", ["n/a", "NULL", "<NA>"])
 def test_a_mark_for_an_empty_cell_is_not_a_class(tmp_path, blank):
     _, counts = load(tmp_path, variants=VARIANTS + f"x,CBL,A1T,{blank}\n", text=TEXT)
-    assert counts["rows left out: no class"] == 1
+    assert counts["rows_left_out_no_class"] == 1
 
 
 def test_documents_override_grouping_by_text(tmp_path):
@@ -243,8 +250,21 @@ def test_old_and_new_civic_releases_agree(tmp_path):
     assert list(rows["id"]) == [str(n) for n in [*range(1, 11), 12]]
     assert list(rows["group"]) == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6]
     assert rows["variation"].iloc[-1] == "Exon 15 Mutation"
-    for reason in ("evidence not supporting", "not a single variant", "no class"):
-        assert counts[f"rows left out: {reason}"] == 1
+    for reason in ("not_supporting", "several_variants", "no_class"):
+        assert counts[f"rows_left_out_{reason}"] == 1
+
+
+def test_civic_evidence_that_nobody_reviewed_is_left_out(tmp_path):
+    evidence = {
+        "molecular_profile": "BRAF V600E",
+        "evidence_direction": "Supports",
+        "significance": ["Resistance", "Poor Outcome"] * 7,
+        "evidence_statement": "On BRAF.",
+        "citation_id": range(14),
+        "evidence_status": ["accepted"] * 10 + ["submitted"] * 4,
+    }
+    rows, counts = load(tmp_path, civic=pd.DataFrame(evidence).to_csv(sep="\t", index=False))
+    assert (len(rows), counts["rows_left_out_not_reviewed"]) == (10, 4)
 
 
 def test_real_civic_rows_match_an_independent_conversion(shared):

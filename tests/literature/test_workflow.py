@@ -5,6 +5,7 @@ import pytest
 
 from genesieve.literature.study.saved import read_saved
 from genesieve.results import read_summary
+from tests.literature.paper_folder import write_paper_study
 
 CLASS_NAMES = {"1": "loss", "4": "loss", "2": "$gain$", "7": "$gain$"}
 STUDY = {
@@ -58,7 +59,7 @@ def test_a_users_study_runs_from_table_to_predictions(results):
     predictions = read_saved(results / "predictions.tsv")
     assert list(predictions.filter(regex="^p_")) == ["p_$gain$", "p_=other", "p_loss"]
     summary = read_summary(results / "summary.tsv")
-    assert (summary["rows"], summary["predict: rows"]) == ("200", str(len(predictions)))
+    assert (summary["rows"], summary["new_rows"]) == ("200", str(len(predictions)))
     assert len(list((results / "figures").iterdir())) == 10
     assert "my papers.csv" in json.dumps(json.loads((results / "provenance.json").read_text()))
 
@@ -93,3 +94,13 @@ def test_the_check_rule_names_a_fault(folder, run_workflow):
     result = run_workflow(folder, configuration, target, check=False)
     assert result.returncode != 0
     assert "no row has the gene 'BRAC1'" in result.stdout
+
+
+def test_a_study_of_papers_runs_from_files_to_its_page(tmp_path, run_workflow):
+    run = run_workflow(tmp_path, {"literature": {"tumour": write_paper_study(tmp_path)}})
+    assert "papers/scan.pdf is left out: a scanned PDF" in run.stdout
+    results = tmp_path / "results" / "literature" / "tumour"
+    assert read_saved(results / "variants.tsv")["papers"].tolist() == [3, 2, 1, 1, 0, 0]
+    page = (results / "study.html").read_text()
+    assert "4 of 6 listed variants found in 7 papers" in page
+    assert "2 files could not be read" in page

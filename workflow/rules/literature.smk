@@ -1,10 +1,15 @@
-# Literature: PMI of variants and their likely classes, from papers, on Spark.
+# Literature: the papers and sentences that mention each variant, and its likely class, on Spark.
 #
-# Needs: variants with their texts and classes (Kaggle's files, CIViC's, or one table).
-# Makes: results/literature/<study>/: pmi.tsv, metrics.tsv, out_of_fold.tsv, model.npz,
-# predictions.tsv, cleaned/ and figures/. What only later rules read is under work/.
+# Needs: papers, or variants with their texts and classes (Kaggle's files, CIViC's, or one table).
+# Makes: results/literature/<study>/: from papers, variants.tsv and mentions.tsv; from labelled
+# rows, metrics.tsv, model.npz and predictions.tsv; from both, pmi.tsv and gene_evidence.tsv.
+# What only later rules read is under work/.
+
+from genesieve.literature.settings import VariantList
 
 LITERATURE = Analysis("literature")
+WITH_PAPERS = LITERATURE.where(lambda study: study.papers)
+WITH_ROWS = LITERATURE.where(lambda study: not study.papers)
 
 # Against a cluster, the rule runs only Spark's driver.
 SPARK_THREADS = 8 if (SETTINGS["spark"]["master"] or "local").startswith("local") else 2
@@ -19,6 +24,9 @@ spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, 
 # Calls a function of plan.py with the job's study and its folder.
 in_study_folder = lambda function: lambda wildcards: function(
     LITERATURE.studies[wildcards.study], LITERATURE.result("", wildcards.study)
+)
+literature_files = lambda *keys: LITERATURE.of(
+    lambda study: LITERATURE.plan.files_of(*(getattr(study, key) for key in keys))
 )
 training_rows = in_study_folder(LITERATURE.plan.training_rows)
 new_rows = in_study_folder(LITERATURE.plan.new_rows)
@@ -44,6 +52,89 @@ rule check_literature_inputs:
         study=LITERATURE.of(plain),
     script:
         "../../scripts/literature/check_literature_inputs.py"
+
+
+rule index_papers:
+    """Read each paper, and link its variants to their genes."""
+    input:
+        papers=LITERATURE.of(LITERATURE.plan.paper_paths),
+        hints=literature_files("variant_list", "proteins"),
+        code=LITERATURE.library("index_papers"),
+    output:
+        index=directory(LITERATURE.result("work/index")),
+    log:
+        LITERATURE.log("index_papers"),
+    benchmark:
+        LITERATURE.benchmark("index_papers")
+    conda:
+        ENVIRONMENT
+    threads: SPARK_THREADS
+    resources:
+        mem_mb=spark_memory(3000),
+        runtime=scaled(15, 0.01),
+    params:
+        variant_list=LITERATURE.stage(VariantList),
+        proteins=LITERATURE.setting("proteins"),
+        spark=SETTINGS["spark"],
+    script:
+        "../../scripts/literature/index_papers.py"
+
+
+rule look_up_variants:
+    """List the papers and sentences that mention each variant."""
+    input:
+        index=LITERATURE.result("work/index"),
+        tables=literature_files("variant_list", "roles"),
+        code=LITERATURE.library("look_up_variants"),
+    output:
+        variants=LITERATURE.shown("variants.tsv", "variant_counts"),
+        mentions=LITERATURE.result("mentions.tsv"),
+        reading_list=LITERATURE.result("reading_list.tsv"),
+        papers=LITERATURE.result("papers.tsv"),
+        pmi=LITERATURE.result("pmi.tsv"),
+        gene_evidence=LITERATURE.result("gene_evidence.tsv"),
+        summary=LITERATURE.result("summary.tsv"),
+        claims=LITERATURE.result("claims.tsv"),
+    log:
+        LITERATURE.log("look_up_variants"),
+    benchmark:
+        LITERATURE.benchmark("look_up_variants")
+    wildcard_constraints:
+        study=WITH_PAPERS,
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1500, 10, most=24000),
+        runtime=scaled(10, 0.02),
+    params:
+        variant_list=LITERATURE.stage(VariantList),
+        roles=LITERATURE.setting("roles"),
+        pmi_genes=LITERATURE.setting("pmi_genes"),
+    script:
+        "../../scripts/literature/look_up_variants.py"
+
+
+rule plot_variants:
+    """Draw the most cited variants and their genes."""
+    input:
+        variants=LITERATURE.result("variants.tsv"),
+        genes=LITERATURE.result("gene_evidence.tsv"),
+        code=LITERATURE.library("plot_variants"),
+    output:
+        figure=LITERATURE.figure("variants"),
+    log:
+        LITERATURE.log("plot_variants"),
+    benchmark:
+        LITERATURE.benchmark("plot_variants")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 10),
+        runtime=scaled(5),
+    params:
+        title=LITERATURE.title,
+    script:
+        "../../scripts/literature/plot_variants.py"
 
 
 rule simulate_papers:
@@ -205,6 +296,8 @@ rule count_variant_pairs:
         LITERATURE.log("count_variant_pairs"),
     benchmark:
         LITERATURE.benchmark("count_variant_pairs")
+    wildcard_constraints:
+        study=WITH_ROWS,
     conda:
         ENVIRONMENT
     threads: task_threads
@@ -217,6 +310,33 @@ rule count_variant_pairs:
         spark=SETTINGS["spark"],
     script:
         "../../scripts/literature/count_variant_pairs.py"
+
+
+rule link_rows:
+    """Find which genes have a variant that its row's text mentions."""
+    input:
+        corpus=LITERATURE.result("work/training"),
+        proteins=literature_files("proteins"),
+        code=LITERATURE.library("link_rows"),
+    output:
+        genes=LITERATURE.result("gene_evidence.tsv"),
+    log:
+        LITERATURE.log("link_rows"),
+    benchmark:
+        LITERATURE.benchmark("link_rows")
+    wildcard_constraints:
+        study=WITH_ROWS,
+    conda:
+        ENVIRONMENT
+    threads: task_threads
+    resources:
+        mem_mb=spark_memory(1500),
+        runtime=scaled(10, 0.02),
+    params:
+        proteins=LITERATURE.setting("proteins"),
+        spark=SETTINGS["spark"],
+    script:
+        "../../scripts/literature/link_rows.py"
 
 
 rule count_terms:
@@ -275,6 +395,7 @@ rule train_best:
     """Fit the best model in each fold, and to all rows for predictions."""
     input:
         corpus=LITERATURE.result("work/training"),
+        roles=literature_files("roles"),
         code=LITERATURE.library("train_best"),
     output:
         features=temp(directory(LITERATURE.result("work/features"))),
@@ -293,6 +414,7 @@ rule train_best:
     params:
         splits=LITERATURE.setting("splits"),
         seed=SEED,
+        roles=LITERATURE.setting("roles"),
         spark=SETTINGS["spark"],
     script:
         "../../scripts/literature/train_best.py"
@@ -328,6 +450,7 @@ rule predict_classes:
     input:
         corpus=LITERATURE.result("work/test"),
         model=in_study_folder(lambda study, folder: study.model or f"{folder}model.npz"),
+        proteins=literature_files("proteins"),
         code=LITERATURE.library("predict_classes"),
     output:
         predictions=LITERATURE.shown("predictions.tsv", "predictions"),
@@ -343,6 +466,7 @@ rule predict_classes:
         runtime=scaled(10, 0.02),
     params:
         sentences=LITERATURE.setting("evidence_sentences"),
+        proteins=LITERATURE.setting("proteins"),
         spark=SETTINGS["spark"],
     script:
         "../../scripts/literature/predict_classes.py"
@@ -360,11 +484,15 @@ rule summarise_papers:
         LITERATURE.log("summarise_papers"),
     benchmark:
         LITERATURE.benchmark("summarise_papers")
+    wildcard_constraints:
+        study=WITH_ROWS,
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000),
         runtime=scaled(5),
+    params:
+        tables=in_study_folder(LITERATURE.plan.summarised),
     script:
         "../../scripts/literature/summarise_papers.py"
 

@@ -1,3 +1,4 @@
+from .articles.files import read_articles as read_articles
 from .best.model import BestClassifier as BestClassifier
 from .best.on_spark import describe_corpus as describe_corpus
 from .best.on_spark import train_best as train_best
@@ -9,6 +10,10 @@ from .evaluation.splits import make_folds as make_folds
 from .inputs.civic import read_civic as read_civic
 from .inputs.papers import read_kaggle as read_kaggle
 from .inputs.papers import read_single_table as read_single_table
+from .inputs.variant_lists import read_variant_list as read_variant_list
+from .linking.linker import link_variants as link_variants
+from .linking.proteins import read_proteins as read_proteins
+from .linking.roles import read_roles as read_roles
 from .mentions.finder import find_variants as find_variants
 from .mentions.names import normalise_variant as normalise_variant
 from .paper.article import evaluate_article as evaluate_article

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from genesieve.pages.content import counted
 from genesieve.plotting import BLACK, BLUE, GREY, ORANGE, VERMILION, new_figure
 
 MODEL_COLOURS = {"prior": GREY, "article": ORANGE, "best": BLUE}
@@ -14,11 +15,44 @@ SPLIT_NAMES = {
     "document": "by document",
     "gene": "by gene",
 }
+MOST_BARS = 20
 MOST_CLASSES = 20
 MOST_GENES = 10
 MOST_PAIRS = 5000
 PMI_BINS = 8
 FEWEST_ROWS_IN_BIN = 10
+
+
+def draw_variants(variants: pd.DataFrame, genes: pd.DataFrame, title: str) -> Figure:
+    """The most cited variants, by their mentions, and the genes with most variants."""
+    shown = variants[(variants["papers"] > 0) & (variants["gene"] != "")][:MOST_BARS]
+    genes = genes[genes["supported"]].nlargest(MOST_BARS, "variants")
+    rows = max(len(shown), len(genes), 4)
+    figure, (by_variant, by_gene) = new_figure(
+        1, 2, size=(11, 1.8 + 0.24 * rows), width_ratios=(3, 2)
+    )
+    places, affirmed = range(len(shown)), shown["mentions"] - shown["negated"]
+    by_variant.barh(places, affirmed, color=BLUE)
+    negated = by_variant.barh(
+        places, shown["negated"], left=affirmed, color=ORANGE, label="negated"
+    )
+    by_variant.bar_label(negated, [counted(n, "paper") for n in shown["papers"]], padding=3, size=8)
+    by_variant.set_yticks(places, map(_short, shown["gene"] + " " + shown["variant"]))
+    by_variant.set(
+        xlabel="Mentions", title="Most cited variants" if len(shown) else "None was found"
+    )
+    if shown["negated"].any():
+        by_variant.legend(loc="lower right")
+    by_gene.bar_label(
+        by_gene.barh(range(len(genes)), genes["variants"], color=GREY), padding=3, size=8
+    )
+    by_gene.set_yticks(range(len(genes)), map(_short, genes["gene"]))
+    by_gene.set(xlabel="Variants found", title="Genes")
+    for axes in (by_variant, by_gene):
+        axes.set(ylim=(rows - 0.4, -0.6), xlim=(0, max(1.15 * axes.get_xlim()[1], 1)))
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    figure.suptitle(f"{title}: variants in the papers")
+    return figure
 
 
 def draw_exploration(

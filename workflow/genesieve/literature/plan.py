@@ -10,6 +10,7 @@ from genesieve.settings import file_of
 __all__ = ["Study", "check", "figures", "inputs", "is_simulated", "tables"]
 
 KAGGLE_FOLDER = "resources/kaggle"
+OF_PAPERS = ("variants", "mentions", "reading_list", "papers", "pmi", "gene_evidence")
 EXPLORATION = ("classes", "genes", "variations", "missing_texts")
 
 _SOURCES = ("papers", "variants", "table", "civic", "kaggle", "simulate", "model")
@@ -106,8 +107,9 @@ def inputs(study: Study) -> list[str]:
 
 def tables(study: Study) -> list[str]:
     """Return the study's tables, within its folder."""
-    names = []
+    names = list(OF_PAPERS) if study.papers else []
     if trains(study):
+        names += ["gene_evidence"]
         names += ["metrics", "out_of_fold", "confusion", "calibration", *EXPLORATION]
         names += ["pmi", "pmi_variants", "pmi_genes"] + ["pmi_terms"] * bool(study.pmi_terms)
     names += ["predictions"] * predicts(study)
@@ -116,6 +118,8 @@ def tables(study: Study) -> list[str]:
 
 def figures(study: Study) -> list[str]:
     """Return the stems of the study's figures."""
+    if study.papers:
+        return ["variants"]
     return ["exploration", "pmi", "scores", "confusion", "calibration"] if trains(study) else []
 
 

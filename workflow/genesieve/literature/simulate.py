@@ -15,6 +15,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from genesieve.genes.simulated import name_genes
+
 # Kaggle's classes 1 to 9, each with its weight in tumour suppressors and in oncogenes.
 FINDINGS = {
     "is predicted to truncate or destabilise the protein": (30, 4),
@@ -64,18 +66,21 @@ def simulate_papers(
     """Write `{training,test}_{variants,text}` and `truth.tsv`; papers average `words` words.
 
     The `predict` test rows have papers of their own. The truth gives each row's class, and the
-    variants that its text names.
+    variants that its text names. The most cited genes get the `planted` names.
     """
     rng = np.random.default_rng(seed)
     writer = _Writer(rng, words)
     gene_weights = 1 / (np.arange(genes) + 3)
     gene_weights /= gene_weights.sum()
+    names = [f"SIM{number + 1}" for number in range(genes)]
+    names = name_genes(gene_weights, planted, rng) if planted else names
+    weight_of = dict(zip(names, gene_weights, strict=True))
     sizes = {"training": (rows, documents), "test": (predict, -(-predict * documents // rows))}
     taken: set[tuple[str, str]] = set()
     first_id, truths = 0, []
     Path(folder).mkdir(parents=True, exist_ok=True)
     for part, (n_rows, n_documents) in sizes.items():
-        papers = _plan_papers(rng, n_rows, n_documents, gene_weights, taken) if n_rows else []
+        papers = _plan_papers(rng, n_rows, n_documents, weight_of, taken) if n_rows else []
         truth = writer.write(papers, Path(folder, f"{part}_text"), first_id)
         shown = ["ID", "Gene", "Variation"] + ["Class"] * (part == "training")
         truth[shown].to_csv(Path(folder, f"{part}_variants"), index=False)
@@ -88,16 +93,16 @@ def _plan_papers(
     rng: np.random.Generator,
     rows: int,
     documents: int,
-    gene_weights: np.ndarray,
+    gene_weights: dict[str, float],
     taken: set[tuple[str, str]],
 ) -> list[_Paper]:
     sizes = 1 + rng.multinomial(rows - documents, rng.dirichlet(np.full(documents, 0.1)))
     class_weights = np.array(list(FINDINGS.values())).T / 100
     papers = []
-    for size, number in zip(
-        sizes, rng.choice(len(gene_weights), documents, p=gene_weights), strict=True
-    ):
-        gene = f"SIM{number + 1}"
+    genes = list(gene_weights)
+    numbers = rng.choice(len(genes), documents, p=list(gene_weights.values()))
+    for size, number in zip(sizes, numbers, strict=True):
+        gene = genes[number]
         theme, *strays = rng.choice(len(FINDINGS), size + 1, p=class_weights[number % 2])
         classes = np.where(rng.random(size) < 0.7, theme, strays).tolist()
         variations = [_new_variation(rng, gene, taken) for _ in range(size)]

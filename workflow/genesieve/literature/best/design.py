@@ -56,6 +56,7 @@ class Design:
     """
 
     def __init__(self, blocks: Mapping[str, Block], variances: Mapping[str, float]) -> None:
+        variances = {name: each for name, each in variances.items() if name in blocks}
         self._scales = {name: np.float32(variance**0.5) for name, variance in variances.items()}
         self._widths = [blocks[name].matrix.shape[1] for name in variances]
         self.width = sum(self._widths)

@@ -37,9 +37,11 @@ THEME_RATE_PER_WORDS = 4000
 Blob = tuple[NDArray[np.float32], list[NDArray[np.void]]]
 
 
-def describe_document(text: str, rows: Sequence[tuple[str, str]]) -> tuple[bytes, list[bytes]]:
+def describe_document(
+    text: str, rows: Sequence[tuple[str, str]], *, negation: bool = True
+) -> tuple[bytes, list[bytes]]:
     """The blob of one distinct text, and one blob for each (gene, variation) row that cites it."""
-    paper = Paper(text, (variation for _, variation in rows))
+    paper = Paper(text, (variation for _, variation in rows), negation=negation)
     phrases = Counter(word_pairs(paper.opening) if paper.has_word_order else ())
     document = _pack(_themes(paper), [_stem_counts(paper), phrases], MAX_DOCUMENT_TERMS)
 

@@ -13,6 +13,11 @@ from genesieve.literature.best.terms import hash_terms
 from genesieve.literature.best.variants import chemistry, variant_terms
 
 
+def hash_genes(genes: Sequence[str]) -> NDArray[np.uint32]:
+    """Return a hash of each gene that ignores letter case."""
+    return hash_terms(gene.strip().upper().encode() for gene in genes)
+
+
 @dataclass(frozen=True)
 class Bags:
     """Row ``i`` has the terms counted in ``counts[index[i]]``; `terms` are the columns' hashes."""
@@ -50,12 +55,15 @@ class Features:
         (rows, themes) how much the text speaks of each theme.
     measures
         (rows, measures) attention paid to the variant, and its chemistry; NaN where undefined.
+    subjects
+        (rows, 2) the gene and the variation, as the table has them.
     """
 
     bags: dict[str, Bags]
     genes: NDArray[np.uint32]
     themes: NDArray[np.float32]
     measures: NDArray[np.float32]
+    subjects: NDArray[np.object_]
 
     @classmethod
     def from_blobs(
@@ -85,9 +93,10 @@ class Features:
             bags[block] = Bags.stack(packed, each_row)
         return cls(
             bags,
-            genes=hash_terms(gene.strip().upper().encode() for gene in genes),
+            genes=hash_genes(genes),
             themes=np.array(themes)[document_of_row],
             measures=np.hstack([attention, list(map(chemistry, variations))], dtype=np.float32),
+            subjects=np.array(list(zip(genes, variations, strict=True)), object),
         )
 
     def __len__(self) -> int:
@@ -96,4 +105,5 @@ class Features:
     def __getitem__(self, rows: ArrayLike) -> Self:
         rows = np.asarray(rows)
         bags = {block: each[rows] for block, each in self.bags.items()}
-        return type(self)(bags, self.genes[rows], self.themes[rows], self.measures[rows])
+        arrays = self.genes, self.themes, self.measures, self.subjects
+        return type(self)(bags, *(each[rows] for each in arrays))

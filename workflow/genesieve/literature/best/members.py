@@ -39,7 +39,7 @@ class Belief:
     relevance_power: float = 0.0
 
 
-_TABLE = {"gene": 0.3, "kind": 1.0, "site": 0.15, "residues": 0.05, "measures": 0.05}
+_TABLE = {"gene": 0.3, "kind": 1.0, "site": 0.15, "residues": 0.05, "measures": 0.05, "roles": 0.3}
 _THEMES = {"themes": 0.08, "gene_themes": 0.15}
 
 BELIEFS = {
@@ -58,9 +58,7 @@ BELIEFS = {
         relevance_power=0.4,
     ),
     # The text says nothing.
-    "table": Belief(
-        {"gene": 0.35, "kind": 1.0, "site": 0.5, "residues": 0.05, "measures": 0.05}, share=0.0
-    ),
+    "table": Belief(_TABLE | {"gene": 0.35, "site": 0.5}, share=0.0),
 }
 
 

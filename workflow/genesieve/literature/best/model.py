@@ -1,27 +1,31 @@
 """The `best` classifier: linear models of text and variant, stacked inside the training rows."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from genesieve.errors import InputError
-from genesieve.literature.best.design import Encoder
+from genesieve.literature.best.design import Block, Encoder
 from genesieve.literature.best.evidence import EvidenceFinder
 from genesieve.literature.best.logistic import PRIOR_ROWS_PER_CLASS
-from genesieve.literature.best.matrices import Features
+from genesieve.literature.best.matrices import Features, hash_genes
 from genesieve.literature.best.members import Member, MemberFitter
+from genesieve.literature.best.roles import RoleFeatures
 from genesieve.literature.best.stacking import fit_stack
 from genesieve.storage import Store
 
 GROUP_WEIGHT_POWER = 0.3
 """A group of n rows counts as n ** (1 - this) rows: one screen of 50 variants is not 50 papers."""
 
-# The version also stands for the features that the arrays weigh.
-MODEL = Store("a model", "train it again", 1, "genesieve_best_format", compressed=True)
+# The version also stands for the features that the arrays weigh. Version 1 ignores negation.
+MODEL = Store("a model", "train it again", 2, "genesieve_best_format", compressed=True)
 
 
 class BestClassifier:
@@ -31,6 +35,8 @@ class BestClassifier:
     ----------
     seed
         Chooses the inner folds.
+    roles
+        The table of `read_roles`. It helps most with genes that no training row has.
 
     Attributes
     ----------
@@ -40,8 +46,10 @@ class BestClassifier:
         The log odds are the sum of each member's scores times its share, plus the offsets.
     """
 
-    def __init__(self, *, seed: int = 0) -> None:
+    def __init__(self, *, seed: int = 0, roles: pd.DataFrame | None = None) -> None:
         self.seed = seed
+        self.roles = None if roles is None else RoleFeatures.of(roles)
+        self.version_ = MODEL.version
 
     def fit(self, features: Features, labels: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from labelled rows.
@@ -60,7 +68,7 @@ class BestClassifier:
 
         self.n_rows_ = len(codes)
         self.encoder_ = Encoder.fit(features)
-        fitter = MemberFitter(self.encoder_.transform(features), targets)
+        fitter = MemberFitter(self._blocks(features), targets)
         shares, self.offsets_ = fit_stack(fitter, targets, row_weights, units, self.seed)
         self.members_, _ = fitter.fit(row_weights)
         self.shares_ = dict(zip(self.members_, shares.tolist(), strict=True))
@@ -73,7 +81,7 @@ class BestClassifier:
 
         `classes` orders the columns (default `classes_`) and may add labels that `fit` never saw.
         """
-        blocks = self.encoder_.transform(features)
+        blocks = self._blocks(features)
         parts = (self.shares_[name] * each.scores(blocks) for name, each in self.members_.items())
         seen = self.classes_.tolist()
         wanted = seen if classes is None else list(classes)
@@ -89,6 +97,10 @@ class BestClassifier:
     def predict(self, features: Features) -> NDArray:
         """The most probable class of each row."""
         return self.classes_[self.predict_proba(features).argmax(axis=1)]
+
+    def has_seen(self, gene: str) -> bool:
+        """Return whether a training row had this gene."""
+        return hash_genes([gene])[0] in self.encoder_.genes
 
     def evidence_finder(self) -> EvidenceFinder:
         """The small part of the model that picks supporting sentences, to send to executors."""
@@ -115,14 +127,17 @@ class BestClassifier:
             "shares": self.shares_,
             "offsets": self.offsets_,
         }
-        MODEL.save(path, tree)
+        roles = {"roles": vars(self.roles)} if self.roles else {}
+        replace(MODEL, version=self.version_).save(path, tree | roles)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read what `save` wrote; any other file raises `InputError`."""
-        tree, _ = MODEL.load(path)
+        tree, version = MODEL.load(path)
         try:
             model = cls(seed=int(tree["seed"]))
+            model.version_ = version
+            model.roles = RoleFeatures(**tree["roles"]) if "roles" in tree else None
             model.classes_, model.n_rows_ = tree["classes"], int(tree["n_rows"])
             model.encoder_ = Encoder(**tree["encoder"])
             model.members_ = {
@@ -139,3 +154,10 @@ class BestClassifier:
         except (KeyError, TypeError) as error:
             raise InputError(f"{path}: the saved model is incomplete ({error})") from error
         return model
+
+    def _blocks(self, features: Features) -> dict[str, Block]:
+        blocks = self.encoder_.transform(features)
+        if self.roles:
+            encoded = csr_array(self.roles.encode(features.subjects))
+            blocks["roles"] = Block(encoded, np.arange(len(features)))
+        return blocks

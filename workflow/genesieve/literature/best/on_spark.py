@@ -30,21 +30,30 @@ def describe_corpus(context: Context, corpus: Corpus, folder: str | Path) -> Cor
 
 
 def train_best(
-    context: Context, described: Corpus, folds: Sequence[Fold], path: str | Path, *, seed: int
+    context: Context,
+    described: Corpus,
+    folds: Sequence[Fold],
+    path: str | Path,
+    *,
+    seed: int,
+    roles: pd.DataFrame | None = None,
 ) -> list[NDArray[np.float64]]:
     """Save a fit to all rows, and give each fold's held-out probabilities (rows, classes)."""
-    fit = partial(_fit, described=described, path=Path(path).absolute(), seed=seed)
+    fit = partial(_fit, described=described, path=Path(path).absolute(), seed=seed, roles=roles)
     everything = Fold("document", 0, np.arange(len(described.rows)), np.empty(0, np.intp))
     return map_tasks(context, fit, [everything, *folds])[1:]
 
 
-def _fit(fold: Fold, *, described: Corpus, path: Path, seed: int) -> NDArray[np.float64]:
+def _fit(
+    fold: Fold, *, described: Corpus, path: Path, seed: int, roles: pd.DataFrame | None
+) -> NDArray[np.float64]:
     shards = described.shards()
     lines = pd.concat(s.read("paper", "row").to_pandas().set_index(s.rows.index) for s in shards)
     features = features_of(described.rows, lines.loc[described.rows.index])
     labels = described.rows["class"].to_numpy()
     groups = groups_of(described.rows.iloc[fold.train], fold.split)
-    model = BestClassifier(seed=seed).fit(features[fold.train], labels[fold.train], groups=groups)
+    model = BestClassifier(seed=seed, roles=roles)
+    model.fit(features[fold.train], labels[fold.train], groups=groups)
     if len(fold.test):
         return model.predict_proba(features[fold.test], classes=sorted(set(labels)))
     model.save(path)

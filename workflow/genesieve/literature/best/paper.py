@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 
 from genesieve.literature.best.terms import stems
 from genesieve.literature.mentions.finder import capitalise_ascii, find_variants
 from genesieve.literature.mentions.names import normalise_variant
+from genesieve.literature.mentions.negation import mark_negated
 from genesieve.literature.mentions.sentences import fold, sentence_bounds
 
 MAX_SENTENCES_PER_VARIANT = 40
@@ -25,8 +26,16 @@ def residue_of(name: str) -> tuple[str, int] | None:
     return (match[1], int(match[2])) if match else None
 
 
+def has_word_order(text: str) -> bool:
+    """Return False for a sorted bag of words, in which a word often follows itself."""
+    opening = stems(fold(text[:OPENING_LENGTH]))
+    return sum(first == second for first, second in pairwise(opening)) <= 10 + len(opening) // 5
+
+
 class Paper:
     """A text and the table's variations that cite it.
+
+    With `negation`, a denied word is another word: "did not confer resistance" has no "resistance".
 
     Attributes
     ----------
@@ -38,13 +47,11 @@ class Paper:
         Where each variant is mentioned, by normalised name.
     """
 
-    def __init__(self, text: str, variations: Iterable[str]) -> None:
-        self.text = text
-        self.folded = fold(text)
+    def __init__(self, text: str, variations: Iterable[str], *, negation: bool = True) -> None:
+        self.has_word_order = has_word_order(text)
+        self.folded = mark_negated(text) if negation and self.has_word_order else fold(text)
         self.word_counts = Counter(self.folded.split())
         self.opening = stems(self.folded[:OPENING_LENGTH])
-        repeats = sum(first == second for first, second in pairwise(self.opening))
-        self.has_word_order = repeats <= 10 + len(self.opening) // 5
         self.bounds = sentence_bounds(text) if self.has_word_order else [0]
 
         known = {name for name in map(normalise_variant, variations) if name}
@@ -57,12 +64,6 @@ class Paper:
         """The first sentences that name the variant, or else hold a word of its description."""
         offsets = self.offsets.get(normalise_variant(variation) or "") or self._keywords(variation)
         return self._sentences_at(offsets)[:MAX_SENTENCES_PER_VARIANT]
-
-    def sentences_naming_variants(self) -> list[int]:
-        return self._sentences_at(chain.from_iterable(self.offsets.values()))
-
-    def sentence(self, number: int) -> str:
-        return self.text[self.bounds[number] : self.bounds[number + 1]].strip()
 
     def stems_of(self, sentence: int) -> list[bytes]:
         return stems(self.folded[self.bounds[sentence] : self.bounds[sentence + 1]])

@@ -53,10 +53,10 @@ def write_corpus(papers: Papers, folder: str | Path) -> tuple[Corpus, dict[str, 
     corpus.save_rows()
     return corpus, {
         "rows": len(rows),
-        **{f"rows left out: {reason}": count for reason, count in papers.left_out.items()},
-        "rows without text, filled": len(fillers),
-        "texts left out: no usable row": unused,
-        "distinct texts": len(writer.places),
+        **{f"rows_left_out_{reason}": count for reason, count in papers.left_out.items()},
+        "rows_without_text": len(fillers),
+        "texts_left_out_no_row": unused,
+        "distinct_texts": len(writer.places),
     }
 
 
@@ -109,8 +109,8 @@ def _check_texts_match_rows(papers: Papers, found: set[str], *, ends_a_line: boo
     if breaks_off or len(absent) > MAX_ABSENT_SHARE * len(ids):
         raise InputError(
             f"{papers.source}: lacks {len(absent)} of the variants' {len(papers.rows)} IDs, first "
-            f"{absent[0]!r}. Is it cut short, or the text of another table? Write "
-            f"'{absent[0]}||null' for a variant that has no text."
+            f"{absent[0]!r}. Is it cut short, or the text of another table? Give a "
+            "variant that has no text its ID and the text 'null'."
         )
 
 

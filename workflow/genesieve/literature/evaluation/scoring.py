@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genesieve.literature.evaluation.prior import class_prior
+from genesieve.literature.evaluation.splits import gene_groups
 
 CALIBRATION_BINS = 10
 _NORMAL_95 = 1.959964
@@ -29,14 +30,13 @@ def judge_rows(out_of_fold: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     classes, values = probabilities.columns.str.removeprefix("p_"), probabilities.to_numpy()
     truth = classes.get_indexer(out_of_fold["class"])
     about = rows.set_index("id").loc[out_of_fold["id"]]
+    genes = pd.factorize(gene_groups(about["gene"]))[0]
     return out_of_fold[[*_KEYS, "class"]].assign(
         predicted=classes[values.argmax(axis=1)],
         confidence=values.max(axis=1),
         correct=values.argmax(axis=1) == truth,
         loss=-np.log(values[np.arange(len(truth)), truth].clip(np.finfo(float).eps)),
-        unit=np.where(
-            out_of_fold["split"] == "gene", about["gene"].factorize()[0], about["held_with"]
-        ),
+        unit=np.where(out_of_fold["split"] == "gene", genes, about["held_with"]),
     )
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.cluster.hierarchy import DisjointSet
 
 from genesieve.errors import InputError
 
 FOLDS = 5
 HOLDOUT_SHARE = 0.2
-GROUP_COLUMN = {"holdout": None, "random": None, "document": "held_with", "gene": "gene"}
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,25 @@ def assign_folds(
 
 def groups_of(rows: pd.DataFrame, split: str) -> NDArray | None:
     """What a split keeps whole, one value per row, or None if it deals out single rows."""
-    column = GROUP_COLUMN[split]
-    return None if column is None else rows[column].to_numpy()
+    if split == "gene":
+        return gene_groups(rows["gene"])
+    return rows["held_with"].to_numpy() if split == "document" else None
+
+
+def gene_groups(genes: pd.Series) -> NDArray:
+    """Return each row's gene; fusions that share a partner, and that partner, count as one gene."""
+    joined = DisjointSet(genes.unique())
+    for fusion in (gene for gene in genes.unique() if "::" in gene):
+        for partner in sorted(set(fusion.split("::")) - {"v", "?"}):  # CIViC's "any partner"
+            joined.add(partner)
+            joined.merge(partner, fusion)
+    return genes.map({gene: joined[gene] for gene in genes.unique()}).to_numpy()
 
 
 def check_splits(rows: pd.DataFrame, splits: Iterable[str]) -> None:
     """Refuse splits of which none can hold any row out."""
-    columns = [GROUP_COLUMN[split] for split in splits]
-    if all(column and rows[column].nunique() == 1 for column in columns):
+    groups = (groups_of(rows, split) for split in splits)
+    if all(each is not None and len(set(each)) == 1 for each in groups):
         raise InputError("all rows share one gene or paper: add 'random' to the study's splits")
 
 

@@ -11,9 +11,9 @@ _SEVERAL_VARIANTS = r"(?:^|[\s(])(?:AND|and|OR|NOT)\s"
 
 
 def read_civic(path: FilePath) -> Papers:
-    """Supporting evidence on single variants, classed by significance, grouped by cited paper.
+    """Return reviewed, supporting evidence on single variants, grouped by cited paper.
 
-    Evidence that "Does Not Support" its significance means the opposite of its label.
+    The class is the significance. Evidence that "Does Not Support" it means the opposite.
     """
     table = read_table(path)
     genes, variations = _genes_and_variations(table)
@@ -27,10 +27,12 @@ def read_civic(path: FilePath) -> Papers:
             "group": _cited_papers(table, ids),
         }
     )
+    status = _optional(table, "evidence_status").str.lower()
     faults = {
-        "rejected by CIViC": _optional(table, "evidence_status").str.lower() == "rejected",
-        "evidence not supporting": table.text("evidence_direction").str.lower() != "supports",
-        "not a single variant": (genes + " " + variations).str.contains(_SEVERAL_VARIANTS)
+        "rejected": status == "rejected",
+        "not_reviewed": status == "submitted",
+        "not_supporting": table.text("evidence_direction").str.lower() != "supports",
+        "several_variants": (genes + " " + variations).str.contains(_SEVERAL_VARIANTS)
         | (genes == "")
         | (variations == ""),
     }

@@ -1,6 +1,7 @@
 """Read variants and their papers from Kaggle's pair of files or from one table."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -86,7 +87,7 @@ def keep_labelled(papers: Papers, path: str) -> Papers:
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{path}: {len(classes)} different classes; the limit is {MAX_CLASSES}")
     _refuse_mixed_case(rows["class"], "classes", path)
-    left_out = papers.left_out | {"no class": len(papers.rows) - len(rows)}
+    left_out = papers.left_out | {"no_class": len(papers.rows) - len(rows)}
     return replace(papers, rows=rows, left_out=left_out)
 
 
@@ -147,7 +148,10 @@ def _read_texts(path: FilePath) -> Iterator[tuple[str, str]]:
         first = next((number for number, line in head if _KAGGLE_LINE.match(line)), None)
     if first is None:  # saved again as an ordinary table
         table = read_table(path)
-        yield from zip(required_text(table, ID), table.text(*TEXT), strict=True)
+        texts = table.text(*TEXT)
+        with open_text(path) as file:  # a file that is cut short lacks its last line's end
+            texts.iloc[-1] += "\n" * deque(file, maxlen=1)[0].endswith("\n")
+        yield from zip(required_text(table, ID), texts, strict=True)
         return
 
     with open_text(path) as file:

@@ -8,6 +8,7 @@ from genesieve.literature.mentions import dna, prose, protein
 from genesieve.literature.mentions.annotators import read_annotation
 from genesieve.literature.mentions.grammar import Variant
 from genesieve.literature.mentions.repairs import repair
+from genesieve.literature.mentions.residues import CODE, LETTER, one_letter
 
 _NOTATIONS = (
     protein.ONE_LETTER,
@@ -27,6 +28,7 @@ _NOTATIONS = (
 )
 _LOWER_CASE_PARTS = re.compile(r"^[CGMNP]\.|DELINS|(?<=[0-9])(?:DEL|INS|DUP)")
 _NOT_ONE_VARIANT = re.compile(r"\b(?:non?|not|without|except)\b", re.IGNORECASE)
+_PLAIN_SUBSTITUTION = re.compile(rf"(?:p\.)?({CODE}|{LETTER})([1-9][0-9]{{0,4}})({CODE}|{LETTER})")
 _PREDICTED = re.compile(r"p\.\((\S+)\)")
 _SEPARATORS = re.compile(r"(?:[\s():;,]|(?i:exon)\s*[0-9]+)+")
 
@@ -44,6 +46,10 @@ def normalise_variant(variation: str) -> str | None:
 @lru_cache(maxsize=1 << 16)
 def parse_variant(variation: str) -> Variant | None:
     """Like `normalise_variant`, with the variant's kind."""
+    if plain := _PLAIN_SUBSTITUTION.fullmatch(
+        variation
+    ):  # most of any list, and ten times as quick
+        return protein.substitution(one_letter(plain[1]), plain[2], one_letter(plain[3]))
     if _NOT_ONE_VARIANT.search(variation):
         return None
     variation = _PREDICTED.sub(r"p.\1", repair(unquote(variation)).text)

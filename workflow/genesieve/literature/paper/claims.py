@@ -9,31 +9,33 @@ KAGGLE_ROWS = 3321
 # An interval inside these bounds shows that PMI is of no use; a wider one only that data are few.
 USELESS_AUC = (0.4, 0.6)
 
-_ONLY_KAGGLE = "This is not Kaggle's training set."
-
 
 def judge_exploration(
     classes: pd.DataFrame, genes: pd.DataFrame, variations: pd.DataFrame, missing: int
 ) -> list[Claim]:
     """Counts that the article gives for Kaggle's data, and shapes that any data can bear out."""
     is_kaggle = classes["rows"].sum() == KAGGLE_ROWS and {"BRCA1", "CBL"} <= set(genes["gene"])
-
-    def of_kaggle(claim: str, measured: str, holds: bool) -> Claim:
-        if is_kaggle:
-            return Claim(claim, measured, verdict(holds))
-        return Claim(claim, measured, "not testable", _ONLY_KAGGLE)
-
     commonest = classes[:2]
+    worked = float(pointwise_mutual_information(62, [85, 85], 264))
+    of_kaggle = [
+        Claim("Five rows have no text.", f"{missing:,}", verdict(missing == 5)),
+        Claim("The rows cover 236 genes.", f"{len(genes):,}", verdict(len(genes) == 236)),
+        Claim(
+            "Classes 7 and 4 are much the commonest.",
+            f"{' and '.join(commonest['class'])}, with {commonest['share'].sum():.0%} of rows",
+            verdict(set(commonest["class"]) == {"7", "4"}),
+        ),
+        Claim(
+            "Variants in 85 and 85 of 264 papers, 62 of them shared, have a PMI of 0.358.",
+            f"{worked:.3f}",
+            verdict(round(worked, 3) == 0.358),
+            "The article's figure follows from 266 papers.",
+        ),
+    ]
     top_share = genes["share"][:10].sum()
     in_one_gene = (variations["genes"] == 1).mean()
     return [
-        of_kaggle("Five rows have no text.", f"{missing:,}", missing == 5),
-        of_kaggle("The rows cover 236 genes.", f"{len(genes):,}", len(genes) == 236),
-        of_kaggle(
-            "Classes 7 and 4 are much the commonest.",
-            f"{' and '.join(commonest['class'])}, with {commonest['share'].sum():.0%} of rows",
-            set(commonest["class"]) == {"7", "4"},
-        ),
+        *(of_kaggle if is_kaggle else []),
         Claim(
             "About ten genes take a large share of the literature.",
             f"The commonest {min(10, len(genes))} of {len(genes)} have {top_share:.0%} of rows",
@@ -51,17 +53,7 @@ def judge_exploration(
 
 def judge_pmi(genes: pd.DataFrame) -> list[Claim]:
     """From the table of `associate`, whose first row pools the genes."""
-    worked = float(pointwise_mutual_information(62, [85, 85], 264))
-    return [
-        _predicts_nothing(genes.iloc[0]),
-        _extremes_share_a_class(genes[1:]),
-        Claim(
-            "Variants in 85 and 85 of 264 papers, 62 of them shared, have a PMI of 0.358.",
-            f"{worked:.3f}",
-            verdict(round(worked, 3) == 0.358),
-            "The article's figure follows from 266 papers.",
-        ),
-    ]
+    return [_predicts_nothing(genes.iloc[0]), _extremes_share_a_class(genes[1:])]
 
 
 def judge_classifier(metrics: pd.DataFrame) -> Claim:

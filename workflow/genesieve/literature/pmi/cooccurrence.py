@@ -54,7 +54,8 @@ def variant_pmi(
         n_documents=variants["gene"].map(rows.groupby("gene")["unit"].nunique()),
     )
     a, b = (variants.loc[side[~alone]].reset_index(drop=True) for side in (first, second))
-    return _pair_table(a, b, together[~alone]), variants
+    same_class = (a["class"] == b["class"]).astype(int)
+    return pair_table(a, b, together[~alone]).assign(same_class=same_class), variants
 
 
 def term_pmi(
@@ -118,7 +119,8 @@ def count_pairs(units: np.ndarray, variants: np.ndarray) -> np.ndarray:
     return np.column_stack([numbers[pairs.row], numbers[pairs.col], pairs.data])
 
 
-def _pair_table(a: pd.DataFrame, b: pd.DataFrame, together: np.ndarray) -> pd.DataFrame:
+def pair_table(a: pd.DataFrame, b: pd.DataFrame, together: np.ndarray) -> pd.DataFrame:
+    """Return the PMI of pairs whose sides have `gene`, `variant`, `n`, `n_documents`."""
     counts = together, [a["n"], b["n"]], a["n_documents"].to_numpy()
     return pd.DataFrame(
         {
@@ -131,7 +133,6 @@ def _pair_table(a: pd.DataFrame, b: pd.DataFrame, together: np.ndarray) -> pd.Da
             "n_documents": a["n_documents"],
             "pmi": pointwise_mutual_information(*counts),
             "npmi": normalised_pmi(*counts),
-            "same_class": (a["class"] == b["class"]).astype(int),
         }
     )
 

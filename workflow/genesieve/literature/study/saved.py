@@ -9,6 +9,8 @@ from genesieve.results import read_result
 _TEXT_COLUMNS = (
     *("id", "gene", "variation", "class", "predicted", "evidence"),
     *("variant", "variant_a", "variant_b", "name", "ID", "Class"),
+    *("paper", "file", "title", "note", "section", "sentence", "written", "symbol"),
+    *("names", "listed_as", "likely_effect"),
 )
 
 

@@ -21,36 +21,32 @@ def summarise(files: Mapping[str, str]) -> tuple[dict[str, object], list[Claim]]
         counts = read_summary(files["training_counts"])
         summary |= counts | _describe_labels(classes, genes) | _describe_pmi(variants, pmi.iloc[0])
         summary["splits"] = list(metrics["split"].unique())
-        missing = int(counts["rows without text, filled"])
-        claims += [judge_classifier(metrics), *judge_pmi(pmi)]
-        claims += judge_exploration(classes, genes, variations, missing)
+        if "truth" not in files:  # invented papers say nothing of real ones
+            claims += [judge_classifier(metrics), *judge_pmi(pmi)]
+            claims += judge_exploration(
+                classes, genes, variations, int(counts["rows_without_text"])
+            )
     if "predictions" in files:
-        summary |= {f"predict: {k}": n for k, n in read_summary(files["test_counts"]).items()}
+        summary |= {f"new_{item}": n for item, n in read_summary(files["test_counts"]).items()}
         predictions = read_saved(files["predictions"])
-        summary["predict: rows without evidence"] = (predictions["evidence"] == "").sum()
+        classified = predictions[predictions["predicted"] != ""]
+        summary["new_rows_not_mentioned"] = len(predictions) - len(classified)
         if "truth" in files:
-            truth = read_saved(files["truth"]).set_index("ID")["Class"][predictions["id"]]
-            correct = predictions["predicted"] == truth.to_numpy()
-            summary["predict: accuracy against the simulated truth"] = correct.mean()
-    return summary, claims
+            truth = read_saved(files["truth"]).set_index("ID")["Class"][classified["id"]]
+            summary["new_rows_accuracy"] = (classified["predicted"] == truth.to_numpy()).mean()
+    return summary, [claim for claim in claims if claim.verdict != "not testable"]
 
 
 def _describe_labels(classes: pd.DataFrame, genes: pd.DataFrame) -> dict[str, object]:
-    rare = classes[classes["rare"] == 1]
-    return {
-        "genes": len(genes),
-        "classes": len(classes),
-        "rare classes, kept": [f"{c} ({n})" for c, n in rare[["class", "rows"]].to_numpy()]
-        or "none",
-    }
+    return {"genes": len(genes), "classes": len(classes), "rare_classes": classes["rare"].sum()}
 
 
 def _describe_pmi(variants: pd.DataFrame, pooled: pd.Series) -> dict[str, object]:
     return {
-        "PMI: genes": variants["gene"].nunique(),
-        "PMI: general mutations left out": (variants["name"] == "").sum(),
-        "PMI: variants": pooled["variants"],
-        "PMI: variants left out, never mentioned": pooled["variants"] - pooled["mentioned"],
-        "PMI: pairs that co-occur": pooled["pairs"],
-        "PMI: pairs that never co-occur, not listed": pooled["apart"],
+        "pmi_genes": variants["gene"].nunique(),
+        "pmi_variants": pooled["variants"],
+        "pmi_variants_left_out_general": (variants["name"] == "").sum(),
+        "pmi_variants_left_out_never_mentioned": pooled["variants"] - pooled["mentioned"],
+        "pmi_pairs": pooled["pairs"],
+        "pmi_pairs_left_out_never_together": pooled["apart"],
     }

@@ -1,0 +1,1 @@
+"""Read papers as publishers and PubMed give them."""

@@ -1,0 +1,1 @@
+"""Give each mention of a variant its gene."""
