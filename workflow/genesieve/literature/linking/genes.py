@@ -1,6 +1,7 @@
 """Find the genes that a text names."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -63,15 +64,15 @@ def tag_genes(text: str, expected: Collection[str] = ()) -> list[Tag]:
     sought = [gene for gene in expected if gene not in known.papers or text.islower()]
     names = _longest(_spelt_out(folded, sought) + names)
 
-    # A shared alias goes to the gene that the paper also names for certain.
-    certain = {name.genes[0] for name in names if name.is_certain and len(name.genes) == 1}
+    # A shared alias goes to the gene that the paper most often names for certain.
+    certain = Counter(name.genes[0] for name in names if name.is_certain and len(name.genes) == 1)
     certain.update(expected)
     called = {text[start:end] for start, end, _, _ in names if _CALLED_A_GENE.match(text, end)}
     defined = dict(_definitions(text, names, certain))
     tags = []
     for start, end, genes, is_certain in names:
         written = text[start:end]
-        gene = genes[0] if len(genes) == 1 else next((g for g in genes if g in certain), genes[0])
+        gene = genes[0] if len(genes) == 1 else max(genes, key=certain.__getitem__)
         if written not in defined:
             is_certain = is_certain or gene in certain or (written in called and end - start > 2)
             tags.append(Tag(start, end, gene, is_certain))
@@ -122,7 +123,7 @@ def _longest(names: list[Name]) -> list[Name]:
 
 
 def _definitions(
-    text: str, names: list[Name], certain: set[str]
+    text: str, names: list[Name], certain: Counter[str]
 ) -> Iterator[tuple[str, str | None]]:
     """Yield each doubtful abbreviation that the text spells out, with its gene if it is one.
 
@@ -133,5 +134,5 @@ def _definitions(
             words = text[max(start - _DEFINITION, 0) : start]
             if gene := lexicon().described_by(words, genes):
                 yield text[start:end], gene
-            elif certain.isdisjoint(genes) and not text.startswith(") gene", end):
+            elif certain.keys().isdisjoint(genes) and not text.startswith(") gene", end):
                 yield text[start:end], None

@@ -46,6 +46,13 @@ _COMMON_NAMES = {
     "RB": "RB1",
     "SYT": "SS18",
 }
+_PROTEIN_NAMES = {
+    "E-cadherin": "CDH1",
+    "hamartin": "TSC1",
+    "neurofibromin": "NF1",
+    "prothrombin": "F2",
+    "tuberin": "TSC2",
+}
 
 HYPHENS = "\u2010\u2011\u2013-"  # the plain one last, for character classes
 
@@ -104,10 +111,15 @@ class Lexicon:
         for key, symbol in zip(keys, aliases["symbol"], strict=True):
             if len(key) > 2:
                 self._aliases[key] = (*self._aliases.get(key, ()), symbol)
+        for symbol in genes["symbol"]:  # PDGFR may be short for any of its family
+            if symbol[:-1].isalpha() and symbol not in self._aliases.get(symbol[:-1], [symbol]):
+                self._aliases[symbol[:-1]] += (symbol,)
         for key in [key for key in self._aliases if key.startswith("BCRABL")]:
             del self._aliases[key]  # two genes, which the table lists under each
         self._aliases |= {key: (symbol,) for key, symbol in _COMMON_NAMES.items()}
-        self.full_names = FullNames(zip(genes["name"], genes["symbol"], strict=True))
+        self.full_names = FullNames(
+            [*zip(genes["name"], genes["symbol"], strict=True), *_PROTEIN_NAMES.items()]
+        )
         self.symbol = lru_cache(maxsize=1 << 17)(self._symbol)
         self.names_in = lru_cache(maxsize=1 << 17)(self._names_in)
 

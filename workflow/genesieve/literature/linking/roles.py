@@ -25,9 +25,7 @@ _CHANGE_OF_KIND = {
 _CHANGE_OF_WORDS = {
     "fusion": re.compile(r"fusion|rearrang|::"),
     "truncating": re.compile(r"trunc|splice\Z|splice.site|frame.?shift|nonsense"),
-    "in-frame": re.compile(
-        r"exon.*(?:deletion|insertion|skipping)|duplication|\bitd|kdd|v[iv]+\Z|[0-9]ins"
-    ),
+    "in-frame": re.compile(r"exon.*(?:del|ins|skip)|duplication|\bitd|kdd|v[iv]+\Z|[0-9]ins"),
     "deletion": re.compile(r"deletion|loss|null|methylation|silencing|underexpression"),
     "amplification": re.compile(r"amplif|overexpression"),
     "missense": re.compile(r"codon|mutation|\A[a-z][0-9]+x?\Z"),
