@@ -39,3 +39,36 @@ def distinct_snps():
 
 def chi_squares(tests):
     return (tests["beta"] / tests["se"]).to_numpy() ** 2
+
+
+def standardised(values):
+    return (values - values.mean()) / values.std()
+
+
+def polygenic(genotypes, rng, snps=slice(None)):
+    """Values of variance 1, from normal effects of all the SNPs in `snps`."""
+    view = genotypes[:, snps]
+    return standardised(view.dot(rng.normal(size=view.n_snps) / np.sqrt(view.squares)))
+
+
+def on_odd_chromosomes(genotypes):
+    return genotypes.snps["chrom"].astype(int).to_numpy() % 2 == 1
+
+
+def simulate_design(genotypes, design, rng):
+    """A trait of the designs `both`, `sparse`, `odd` or `litter`, and its causal SNPs."""
+    causal, parts = np.empty(0, int), []
+    if design in ("both", "sparse"):
+        common = np.flatnonzero(minor_allele_frequencies(genotypes.counts) >= 0.05)
+        causal = rng.choice(common, 10, replace=False)
+        columns = genotypes.columns(causal).T * rng.choice([-1, 1], (10, 1))
+        parts += zip(np.linspace(0.01, 0.04, 10), map(standardised, columns), strict=True)
+    if design == "both":
+        parts.append((0.3, polygenic(genotypes, rng)))
+    if design == "odd":
+        parts.append((0.5, polygenic(genotypes, rng, on_odd_chromosomes(genotypes))))
+    if design == "litter":
+        sibships = read_fam().groupby([2, 3]).ngroup().to_numpy()
+        parts.append((0.25, standardised(rng.normal(size=sibships.max() + 1)[sibships])))
+    parts.append((1 - sum(share for share, _ in parts), rng.normal(size=genotypes.n_samples)))
+    return sum(share**0.5 * values for share, values in parts), causal

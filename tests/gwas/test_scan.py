@@ -86,3 +86,19 @@ def test_cholesky_ignores_the_later_of_dependent_columns():
     solver = Cholesky(x.T @ x)
     assert solver.independent.tolist() == [True, False, True, False, False, True]
     np.testing.assert_allclose(solver.solve(x.T @ (a + b + 2 * c)), [1, 0, 1e-6, 0, 0, 2])
+
+
+@pytest.mark.parametrize(("n", "p", "m"), [(1, 1, 1), (67, 129, 3), (4003, 300, 9)])
+def test_the_rough_product_has_four_digits(n, p, m):
+    rng = np.random.default_rng(n)
+    calls = rng.choice([0, 1, 2, np.nan], (n + 2, p), p=[0.5, 0.3, 0.19, 0.01])
+    packed = Genotypes.from_dosages(calls).packed()
+    view = Genotypes([packed[: p // 3], packed[p // 3 :]], n + 2)[1:, ::-1]
+    effects = rng.normal(size=(p, m)) * np.logspace(-6, 6, m)
+    expected = view.columns() @ effects
+    assert (abs(view.dot(effects, exact=False) - expected) <= 1e-3 * expected.std(axis=0)).all()
+
+
+def test_the_rough_product_cannot_overflow():
+    genotypes = Genotypes.from_dosages(np.tile([[0], [2]], (1, 1000)))
+    assert np.allclose(genotypes.dot(np.ones(1000), exact=False), genotypes.dot(np.ones(1000)))

@@ -82,21 +82,29 @@ def simulate_ld_genotypes(
     block_length: int = 20,
     haplotypes: int = 20,
     stay: float = 0.75,
+    sibships: int = 0,
     out: np.ndarray | None = None,
 ) -> Genotypes:
     """Independent blocks of linked SNPs: in each, a sample draws two from a pool of haplotypes.
 
     Along a haplotype an allele repeats the one before with probability ``stay``, so neighbours
-    have a correlation of about ``2 * stay - 1``. The last block may be shorter.
+    have a correlation of about ``2 * stay - 1``. The last block may be shorter. The first
+    samples form ``sibships`` of four, who inherit each block from their two parents.
     """
     if block_length < 1 or not 2 <= haplotypes <= 256 or not 0 <= stay <= 1:
         raise InputError("LD blocks need a length, 2 to 256 haplotypes, and stay from 0 to 1.")
+    if not 0 <= 4 * sibships <= n:
+        raise InputError(f"{n} samples can hold 0 to {n // 4} sibships of four, not {sibships}.")
 
     def draw(rng: np.random.Generator, snps: slice) -> np.ndarray:
         alleles = np.empty((snps.stop - snps.start, -(-n // 4)), np.uint8)
         for block in spans(len(alleles), block_length):
             pool = _haplotype_pool(rng, haplotypes, block.stop - block.start, stay)
             drawn = rng.integers(haplotypes, size=2 * n, dtype=np.uint8)
+            if sibships:  # by family, child and parent; the first two draws stand for the parents'
+                children = drawn[: 8 * sibships].reshape(sibships, 4, 2)
+                strands = rng.integers(2, size=children.shape, dtype=bool)
+                children[:] = np.where(strands, children[:, :1], children[:, 1:2])
             is_copy_of = drawn == np.arange(haplotypes, dtype=np.uint8)[:, None]
             copies = np.packbits(is_copy_of, axis=1, bitorder="little")
             for row, carriers in zip(alleles[block], pool.T, strict=True):

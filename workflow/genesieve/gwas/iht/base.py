@@ -22,7 +22,7 @@ from genesieve.gwas.iht.likelihood import Likelihood, Model
 from genesieve.gwas.iht.problem import Inputs
 from genesieve.gwas.iht.search import WorkingSet
 from genesieve.gwas.iht.solver import Result, Search, finish, run_together, scout, search_path
-from genesieve.gwas.iht.sparsity import Sparsity
+from genesieve.gwas.iht.sparsity import Sparsity, spaced_sizes
 
 
 class SparseRegression(RegressorMixin, BaseEstimator, ABC):
@@ -160,14 +160,6 @@ def choose_path(max_k: int, path: Sequence[int] | None) -> list[int]:
     if whole_number(max_k, "max_k", least=1) <= 100:
         return list(range(max_k + 1))
     return spaced_sizes(max_k, dense_to=20, ratio=1.15)
-
-
-def spaced_sizes(top: int, *, dense_to: int, ratio: float) -> list[int]:
-    """Every number from 0 to ``dense_to``, then a geometric series that ends at ``top``."""
-    sizes = list(range(min(top, dense_to) + 1))
-    while sizes[-1] < top:
-        sizes.append(min(top, round(sizes[-1] * ratio)))
-    return sizes
 
 
 def assign_folds(cv: int | ArrayLike, strata: np.ndarray, seed: int | None) -> np.ndarray:

@@ -27,6 +27,14 @@ def largest(magnitudes: np.ndarray, count: int) -> np.ndarray:
     return chosen
 
 
+def spaced_sizes(top: int, *, dense_to: int, ratio: float) -> list[int]:
+    """Every number from 0 to ``dense_to``, then a geometric series that ends at ``top``."""
+    sizes = list(range(min(top, dense_to) + 1))
+    while sizes[-1] < top:
+        sizes.append(min(top, round(sizes[-1] * ratio)))
+    return sizes
+
+
 @dataclass(frozen=True)
 class TopK:
     """At most ``k`` non-zero effects."""

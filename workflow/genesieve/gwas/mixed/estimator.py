@@ -17,7 +17,8 @@ from genesieve.gwas.mixed.finemap import map_loci
 from genesieve.gwas.mixed.fitting import Trait, fit_without_snps, matching_kinship
 from genesieve.gwas.mixed.kinship import Kinship
 from genesieve.gwas.mixed.predictor import shrunk_effects, with_background
-from genesieve.gwas.mixed.selection import Rules, Selection
+from genesieve.gwas.mixed.rules import Rules
+from genesieve.gwas.mixed.selection import Selection
 from genesieve.threads import one_blas_thread
 
 

@@ -19,9 +19,9 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.basis import check_unexplained, orthonormal_basis
 from genesieve.gwas.glm.dense import firth_residuals, fit_exactly, fit_null
 from genesieve.gwas.glm.families import Family
+from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME, LinearModel
+from genesieve.gwas.mixed.covariance.reml import Variances
 from genesieve.gwas.mixed.kinship import Kinship
-from genesieve.gwas.mixed.linear import WHOLE_GENOME, LinearModel
-from genesieve.gwas.mixed.reml import Variances
 
 MAX_STEPS = 30
 SETTLED = 5e-3  # a step's root mean square change of the linear predictor, in standard deviations
@@ -160,15 +160,14 @@ def fit_mixed(
     dispersions = DISPERSIONS.get(trait.family.name, (0.0, np.inf))
     used = np.ones(len(design), bool)
     model = LinearModel(trait.y - offset, np.ones(len(trait.y)), design, used, dispersions)
-    eta = _start(trait, model, offset)
+    walk = _Walk(_start(trait, model, offset), SETTLED)
     for _ in range(MAX_STEPS):
-        model = _linearise(trait, model, eta, offset)
+        model = _linearise(trait, model, walk.eta, offset)
         variances, solved = kinship.matrix.estimate(model)
         genetic = variances.ratio * kinship.matrix.times(model.roots * solved[None], [WHOLE_GENOME])
         fit = MixedFit(trait, model, variances, solved, genetic[0], offset)
-        if _has_settled(fit, eta):
+        if walk.arrives(fit):
             break
-        eta = _advance(fit, eta)
     return fit
 
 
@@ -182,27 +181,35 @@ def refit_parts(
     trait, ratio, matrix = whole.trait, whole.variances.ratio, kinship.matrix
     pairs = zip(parts, used, strict=True)
     models = [replace(whole.model, left_out=part, used=rows) for part, rows in pairs]
-    etas = [
+    starts = [
         whole.eta if model.used.all() else _start(trait, model, whole.genetic) for model in models
     ]
+    # From so near a start, the error that a step leaves is far smaller than the step.
+    walks = [_Walk(eta, 10 * SETTLED) for eta in starts]
     for _ in range(MAX_STEPS):
-        models = [_linearise(trait, *pair, 0.0) for pair in zip(models, etas, strict=True)]
+        models = [
+            _linearise(trait, m, walk.eta, 0.0) for m, walk in zip(models, walks, strict=True)
+        ]
         solved = np.vstack(matrix.solve(models, ratio, [model.adjusted[None] for model in models]))
         genetic = ratio * matrix.times(solved * [model.roots for model in models], parts)
         fits = [
             MixedFit(trait, model, whole.variances, *vectors)
             for model, *vectors in zip(models, solved, genetic, strict=True)
         ]
-        # From so near a start, the error that a step leaves is far smaller than the step.
-        if all(_has_settled(*pair, 10 * SETTLED) for pair in zip(fits, etas, strict=True)):
+        if sum(map(_Walk.arrives, walks, fits)) == len(fits):
             break
-        etas = list(map(_advance, fits, etas))
     return fits
+
+
+def without_kinship(kinship: Kinship, fit: MixedFit) -> MixedFit:
+    """Return the fit of the same fixed effects with no polygenic variance."""
+    plain = replace(fit, variances=fit.variances._replace(ratio=0.0))
+    return refit_parts(kinship, plain, [WHOLE_GENOME], [fit.model.used])[0]
 
 
 def _start(trait: Trait, model: LinearModel, offset: np.ndarray | float) -> np.ndarray:
     """Return the linear predictor of the fixed effects, fitted without the kinship."""
-    has_snps = model.used[len(trait.basis) :].any()
+    has_snps = bool(model.used[len(trait.basis) :].any())
     if trait.family.is_least_squares or not (has_snps or np.any(offset)):
         return trait.start
     firth = has_snps and trait.family.can_separate
@@ -221,22 +228,33 @@ def _linearise(
     residuals, weights, _ = trait.evaluate(eta)
     model = replace(model, roots=np.sqrt(weights))
     if trait.family.can_separate and model.used[len(trait.basis) :].any():
-        leverages = weights * np.vecdot(model.inverse @ model.design, model.design, axis=0)
+        leverages = weights * (model.inverse @ model.design * model.design).sum(axis=0)
         residuals = residuals + firth_residuals(trait.family, trait.r, trait.y, eta, leverages)
     return replace(model, response=eta - offset + residuals / weights)
 
 
-def _has_settled(fit: MixedFit, eta: np.ndarray, limit: float = SETTLED) -> bool:
-    if fit.trait.family.is_least_squares:
-        return True
-    return bool(np.mean((fit.model.roots * (fit.eta - eta)) ** 2) < limit**2 * fit.dispersion)
+@dataclass
+class _Walk:
+    """The linear predictor on its way from fit to fit, until a step is shorter than `limit`."""
 
+    eta: np.ndarray
+    limit: float
+    step: np.ndarray | float = 0.0
+    damping: float = 1.0
 
-def _advance(fit: MixedFit, eta: np.ndarray) -> np.ndarray:
-    """Return the next linear predictor: the fit's, as far as each sample can safely go."""
-    family = fit.trait.family
-    if family.needs_positive_predictor:
-        return np.maximum(fit.eta, eta / 4)
-    if family.link == "log" or family.name == "bernoulli":
-        return np.clip(fit.eta, eta - LONGEST_STEP, eta + LONGEST_STEP)
-    return fit.eta
+    def arrives(self, fit: MixedFit) -> bool:
+        """Say whether the fit is close enough, after a step towards it that is safe."""
+        family = fit.trait.family
+        if family.is_least_squares:
+            return True
+        step = fit.eta - self.eta
+        distance = np.mean((fit.model.roots * step) ** 2) / fit.dispersion
+        if np.sum(step * self.step) < -0.5 * np.sum(np.square(self.step)):  # it swings to and fro
+            self.damping /= 2
+        self.step = step
+        if family.needs_positive_predictor:
+            step = np.maximum(step, -0.75 * self.eta)
+        elif family.link == "log" or family.name == "bernoulli":
+            step = np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        self.eta = self.eta + self.damping * step
+        return bool(distance < self.limit**2)

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 from genesieve.gwas.genotypes.arguments import as_packed
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.families import Family
+from genesieve.gwas.mixed.covariance.reml import Heritability
 from genesieve.gwas.mixed.fitting import Trait, fit_without_snps, matching_kinship
 from genesieve.gwas.mixed.kinship import Kinship
-from genesieve.gwas.mixed.reml import Heritability
 from genesieve.threads import one_blas_thread
 
 

@@ -12,9 +12,9 @@ from genesieve.errors import InputError
 from genesieve.gwas.genotypes.arguments import as_packed, snp_indices
 from genesieve.gwas.genotypes.bitplanes import evenly_spaced
 from genesieve.gwas.genotypes.matrix import Genotypes, Index
-from genesieve.gwas.mixed.background import Background
-from genesieve.gwas.mixed.exact import ExactMatrix, ExactPrecision
-from genesieve.gwas.mixed.implicit import ImplicitMatrix, ImplicitPrecision
+from genesieve.gwas.mixed.covariance.background import Background
+from genesieve.gwas.mixed.covariance.exact import ExactMatrix, ExactPrecision
+from genesieve.gwas.mixed.covariance.implicit import ImplicitMatrix, ImplicitPrecision
 
 MAX_EXACT_SAMPLES = 3000
 MAX_IMPLICIT_SNPS = 60_000

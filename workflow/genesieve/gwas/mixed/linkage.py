@@ -7,7 +7,8 @@ import numpy as np
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.scan import scan
 from genesieve.gwas.iht.sparsity import largest
-from genesieve.gwas.mixed.background import chromosome_numbers
+from genesieve.gwas.mixed.covariance.background import chromosome_numbers
+from genesieve.threads import spans
 
 LEAST_R2 = 0.1
 MAX_PARTNERS = 1000
@@ -26,24 +27,35 @@ class Linkage:
         self.genotypes, self.chromosomes = genotypes, chromosome_numbers(genotypes)
         self._partners: dict[int, Partners] = {}
 
-    def __getitem__(self, snp: int) -> Partners:
-        return self._partners[snp]
+    def __getitem__(self, snp: int | np.integer) -> Partners:
+        return self._partners[int(snp)]
+
+    def find(self, selected: np.ndarray) -> None:
+        """Find the partners of those `selected` SNPs that are new, reading their chromosomes."""
+        new = np.setdiff1d(selected, list(self._partners))
+        for chromosome in np.unique(self.chromosomes[new]):
+            self._scan(chromosome, new, np.empty((0, self.genotypes.n_samples)))
 
     def scores(self, residuals: np.ndarray, selected: np.ndarray) -> np.ndarray:
-        """Return X' residuals, and find the partners of newly `selected` SNPs in the same pass."""
+        """Return X' residuals, and `find` the partners of the `selected` SNPs in the same pass."""
         scores = np.empty(self.genotypes.n_snps)
         new = np.setdiff1d(selected, list(self._partners))
-        # Chromosomes without a new SNP are read together, as there may be thousands of scaffolds.
-        groups = np.where(np.isin(self.chromosomes, self.chromosomes[new]), self.chromosomes, -1)
-        for group in np.unique(groups):
-            snps, own = np.flatnonzero(groups == group), new[self.chromosomes[new] == group]
-            for start in range(0, max(len(own), 1), SNPS_AT_ONCE):
-                some = own[start : start + SNPS_AT_ONCE]
-                vectors = np.vstack([residuals, self.genotypes.columns(some).T])
-                scores[snps], *products = scan(self.genotypes[:, snps], vectors)
-                for snp, product in zip(some, products, strict=True):
-                    self._partners[snp] = self._closest(snp, snps, product)
+        for chromosome in np.unique(self.chromosomes[new]):
+            scores[self.chromosomes == chromosome] = self._scan(chromosome, new, residuals[None])[0]
+        if (others := ~np.isin(self.chromosomes, self.chromosomes[new])).any():
+            scores[others] = scan(self.genotypes[:, others], residuals[None])[0]
         return scores
+
+    def _scan(self, chromosome: int, new: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """Return the chromosome's products with `vectors`, after finding its new SNPs' partners."""
+        snps = np.flatnonzero(self.chromosomes == chromosome)
+        own = new[self.chromosomes[new] == chromosome]
+        for block in spans(len(own), SNPS_AT_ONCE):
+            columns = self.genotypes.columns(own[block]).T
+            products = scan(self.genotypes[:, snps], np.vstack([columns, vectors]))
+            for snp, product in zip(own[block], products, strict=False):
+                self._partners[snp] = self._closest(snp, snps, product)
+        return products[len(columns) :]
 
     def _closest(self, snp: int, snps: np.ndarray, products: np.ndarray) -> Partners:
         squares = self.genotypes.squares

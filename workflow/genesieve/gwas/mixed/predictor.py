@@ -1,17 +1,18 @@
 """One weight per SNP, from the selected SNPs and the polygenic background together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.mixed.background import Background
+from genesieve.gwas.mixed.covariance.background import Background
 from genesieve.gwas.mixed.finemap import Locus
 from genesieve.gwas.mixed.fitting import MixedFit, Trait, fit_mixed, fit_without_snps
 from genesieve.gwas.mixed.kinship import Kinship
 from genesieve.gwas.mixed.selection import Selection
 
-POWER = [1.0]
+FDR = 0.05  # sets the shrinkage where k is given
 
 
 def shrunk_effects(selection: Selection, loci: Sequence[Locus]) -> np.ndarray:
@@ -23,7 +24,8 @@ def shrunk_effects(selection: Selection, loci: Sequence[Locus]) -> np.ndarray:
     effects, size = np.zeros(selection.genotypes.n_snps), len(loci)
     if size:
         statistics = np.maximum(selection.tests.chi_squares(np.arange(size)), 1e-9)
-        kept = np.maximum(1 - (selection.rules.thresholds(size)[-1] / statistics) ** POWER[0], 0)
+        rules = replace(selection.rules, fdr=selection.rules.fdr or FDR)
+        kept = np.maximum(1 - (rules.thresholds(size)[-1] / statistics) ** 2, 0)
         for place, locus in enumerate(loci):
             np.add.at(effects, locus.snps, kept[place] * locus.pips * locus.effects)
     return effects

@@ -9,11 +9,10 @@ import numpy as np
 from scipy import linalg
 
 from genesieve.gwas.glm.families import Family
-from genesieve.gwas.iht.base import spaced_sizes
 from genesieve.gwas.iht.one_trait import GlmLikelihood
 from genesieve.gwas.iht.problem import Inputs
 from genesieve.gwas.iht.search import WorkingSet
-from genesieve.gwas.iht.sparsity import Sparsity
+from genesieve.gwas.iht.sparsity import Sparsity, spaced_sizes
 from genesieve.gwas.mixed.fitting import MixedFit
 
 RANK_TOLERANCE = 1e-5  # of a SNP's information, which may have been summed in single precision

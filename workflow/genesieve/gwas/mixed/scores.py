@@ -4,11 +4,13 @@ import numpy as np
 from scipy import special
 
 from genesieve.gwas.genotypes.matrix import Genotypes
+from genesieve.gwas.glm.dense import fit_exactly
 from genesieve.gwas.marginal.tests import log_two_sided_t
 from genesieve.gwas.mixed.fitting import MixedFit
 from genesieve.gwas.mixed.saddlepoint import upper_tail
 from genesieve.threads import thread_map
 
+LARGE_EFFECT, CLEAR = 2.0, 1e-7  # between two samples' log odds or log means; a p-value
 NORMAL_BELOW = 2.0  # standard deviations, within which the normal approximation holds
 HARMLESS = 0.005  # relative error of a normal deviate
 LEAST_EXCESS = 1e-7  # Poisson's, to spare its formula a case of its own
@@ -18,13 +20,16 @@ WITHIN_REACH = 1 - 1e-3  # of the highest score possible, which has no saddlepoi
 def score_tests(
     fit: MixedFit, genotypes: Genotypes, scores: np.ndarray, information: np.ndarray
 ) -> np.ndarray:
-    """Return the (p, 3) effects, standard errors and log p-values of x'Py and x'Px."""
-    effects = scores / information
+    """Return (p, 4) effects, standard errors, log p-values and 1 where the effect is Firth's.
+
+    `scores` are x'Py, and `information` x'Px.
+    """
+    effects, firth = scores / information, np.zeros(len(scores))
     if fit.trait.family.is_least_squares:
         df = np.full(len(scores), fit.model.degrees_of_freedom - 1)
         unexplained = np.maximum(fit.sum_of_squares - effects * scores, 1e-12 * fit.sum_of_squares)
         errors = np.sqrt(unexplained / df / information)
-        return np.column_stack([effects, errors, log_two_sided_t(effects / errors, df)])
+        return np.column_stack([effects, errors, log_two_sided_t(effects / errors, df), firth])
 
     errors = np.sqrt(fit.dispersion / information)
     z = effects / errors
@@ -33,13 +38,39 @@ def score_tests(
         tails = _Tails(fit)
         skewed = np.flatnonzero((abs(z) > NORMAL_BELOW) & (tails.error(genotypes, z) > HARMLESS))
 
-        def correct(snp: int) -> tuple[float, float]:
-            return tails.test(genotypes.columns([snp])[:, 0], z[snp])
+        def correct(snp: np.intp) -> tuple[float, float]:
+            return tails.test(genotypes.columns([int(snp)])[:, 0], z[snp])
 
         for snp, (log_p[snp], shortening) in zip(skewed, thread_map(correct, skewed), strict=True):
             effects[snp] *= shortening
         errors[skewed] = abs(effects[skewed] / special.ndtri_exp(log_p[skewed] - np.log(2)))
-    return np.column_stack([effects, errors, log_p])
+    tests = np.column_stack([effects, errors, log_p, firth])
+    if fit.trait.family.can_separate:
+        is_large = abs(effects) * np.ptp(genotypes.values, axis=1) > LARGE_EFFECT
+        strong = np.flatnonzero(is_large & (log_p < np.log(CLEAR)))
+
+        def refit(snp: np.intp) -> list[float]:
+            return _likelihood_ratio(fit, genotypes.columns([int(snp)]).T, information[snp])
+
+        tests[strong] = np.reshape(list(thread_map(refit, strong)), (-1, 4))
+    return tests
+
+
+def _likelihood_ratio(fit: MixedFit, column: np.ndarray, information: float) -> list[float]:
+    """Return a row of `score_tests` from the exact likelihood, at the fit's polygenic values.
+
+    Those have taken up part of the effect, as much as in the linear model, and that is put back.
+    """
+    trait, model = fit.trait, fit.model
+    adjusted = model.project(model.roots * column[0])
+    restored = adjusted @ adjusted / information
+    design = np.vstack([model.design[model.fixed], column])
+    problem = trait.family, trait.r, trait.y, design.T, fit.eta
+    best, firth = fit_exactly(*problem), fit_exactly(*problem, firth=True)
+    gain = trait.evaluate(fit.eta)[2] - trait.evaluate(fit.eta + best.coef @ design)[2]
+    z = np.sqrt(max(gain, 0) * restored / fit.dispersion)
+    error = np.sqrt(firth.covariance[-1, -1] * restored * fit.dispersion)
+    return [firth.coef[-1] * restored, error, np.log(2) + special.log_ndtr(-z), 1]
 
 
 class _Tails:

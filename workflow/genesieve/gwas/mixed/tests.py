@@ -12,8 +12,11 @@ from genesieve.gwas.genotypes.arguments import as_packed, snp_indices
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.scan import scan
 from genesieve.gwas.glm.families import Family
-from genesieve.gwas.iht.sparsity import largest
+from genesieve.gwas.iht.sparsity import TopK, largest
 from genesieve.gwas.marginal.tests import table_of_tests
+from genesieve.gwas.mixed.covariance.implicit import ImplicitMatrix
+from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME
+from genesieve.gwas.mixed.dominance import SIGNIFICANCE, dominant_snps, is_panel
 from genesieve.gwas.mixed.environment import shared_environment
 from genesieve.gwas.mixed.fitting import (
     MixedFit,
@@ -23,14 +26,15 @@ from genesieve.gwas.mixed.fitting import (
     matching_kinship,
     refit_parts,
 )
-from genesieve.gwas.mixed.implicit import ImplicitMatrix
-from genesieve.gwas.mixed.kinship import Kinship
-from genesieve.gwas.mixed.linear import WHOLE_GENOME
+from genesieve.gwas.mixed.kinship import Kinship, Precision
+from genesieve.gwas.mixed.rules import Rules
 from genesieve.gwas.mixed.scores import score_tests
+from genesieve.gwas.mixed.selection import Selection
 from genesieve.progress import tracked
 from genesieve.threads import one_blas_thread, spans
 
-SHARED_ABOVE = 2.0  # the normal deviate from which families count as sharing an environment
+SHARED_ABOVE = 2.33  # the normal deviate of p = 0.01, from which families share an environment
+MOOT_BELOW = 0.01  # a heritability at which leaving a chromosome out changes nothing
 COLLINEAR_BELOW = 1e-6  # the share of a SNP's information that the covariates must leave
 GENOTYPES_AT_ONCE = 4_000_000_000  # 1 GB, which is still in the page cache for a second pass
 # Where the approximate information is off by over 3%, the strongest SNPs get their exact one.
@@ -55,7 +59,9 @@ def mixed_tests(
 
     Normal traits get t tests at the heritability without the SNP (Kang et al. 2010). Other traits
     get score tests (Chen et al. 2016), with a saddlepoint correction beyond two standard
-    deviations. A missing call takes the SNP's mean.
+    deviations, and likelihood-ratio tests with Firth's estimate for large, clear effects. Around a
+    gene that explains much of the heritability, that is estimated again with the gene as a fixed
+    effect. A missing call takes the SNP's mean.
 
     Parameters
     ----------
@@ -75,7 +81,7 @@ def mixed_tests(
 
     Returns
     -------
-    The columns of `marginal_tests`; `firth` is False. ``attrs`` holds `loco`, as it was decided,
+    The columns of `marginal_tests`. ``attrs`` holds `loco`, as it was decided,
     and `heritability` and `heritability_se` without any SNP as a covariate.
     """
     if loco not in (True, False, "auto"):
@@ -92,15 +98,16 @@ def mixed_tests(
         raise InputError("loco: no chromosome can be left out, since the SNPs are all on one.")
     null = fit_without_snps(kinship, trait)
     if loco == "auto":
-        is_moot = not (has_map and null.variances.ratio)
+        is_moot = null.variances.heritability.value < MOOT_BELOW
         loco = has_map and (is_moot or shared_environment(kinship, null) < SHARED_ABOVE)
 
-    results = np.full((genotypes.n_snps, 3), np.nan)
-    for fits, members in _fits(kinship, null, np.unique(tested), given, loco=bool(loco)):
-        results[np.concatenate(members)] = _test(kinship, fits, members)
-    effects, errors, log_p = results[tested].T
+    results = np.full((genotypes.n_snps, 4), np.nan)
+    for whole, covariates, some in _stages(kinship, null, np.unique(tested), given):
+        for fits, members in _fits(kinship, whole, covariates, some, loco=bool(loco)):
+            results[np.concatenate(members)] = _test(kinship, fits, members)
+    effects, errors, log_p, firth = results[tested].T
     scales, n_called = genotypes.scales[tested], genotypes.n_called[tested]
-    table = table_of_tests(n_called, effects / scales, errors / scales, log_p, firth=False)
+    table = table_of_tests(n_called, effects / scales, errors / scales, log_p, firth=firth == 1)
     heritability = null.variances.heritability
     table.attrs = {
         "loco": bool(loco),
@@ -110,31 +117,46 @@ def mixed_tests(
     return table
 
 
-def _fits(
-    kinship: Kinship, null: MixedFit, tested: np.ndarray, given: np.ndarray, *, loco: bool
-) -> Iterator[tuple[list[MixedFit], list[np.ndarray]]]:
-    """Yield batches of fits, with the SNPs to test against each."""
+def _stages(
+    kinship: Kinship, null: MixedFit, tested: np.ndarray, given: np.ndarray
+) -> Iterator[tuple[MixedFit, np.ndarray, np.ndarray]]:
+    """Yield a fit for its variances, the SNPs of it that stay covariates, and the SNPs to test."""
     genotypes, parts = kinship.background.genotypes, kinship.background.parts
-    if not np.ptp(parts):  # there is no other chromosome for them to be covariates of
-        given = given[:0]
-    if len(tested) and not (loco or len(given)):
-        yield [null], [tested]
+    if len(given) and np.ptp(parts):
+        yield fit_mixed(kinship, null.trait, genotypes.columns(given)), given, tested
         return
-    whole = fit_mixed(kinship, null.trait, genotypes.columns(given)) if len(given) else null
-    covariates = np.ones(len(null.trait.basis), bool)
+    linked = np.empty(0, np.intp)
+    if null.variances.ratio and (is_panel(kinship) or len(dominant_snps(genotypes, null))):
+        size = TopK(null.model.degrees_of_freedom // 2)
+        found = Selection(genotypes, kinship, null, Rules(size, SIGNIFICANCE, np.ones(len(parts))))
+        partners = [found.linkage[snp].snps for snp in found.support]
+        linked = np.intersect1d(tested, np.concatenate([linked, *partners]))
+        yield found.fit, given[:0], linked
+    yield null, given[:0], np.setdiff1d(tested, linked)
+
+
+def _fits(
+    kinship: Kinship, whole: MixedFit, given: np.ndarray, tested: np.ndarray, *, loco: bool
+) -> Iterator[tuple[list[MixedFit], list[np.ndarray]]]:
+    """Yield batches of fits at the variances of the `whole` one, and the SNPs to test in each."""
+    parts, first_snp = kinship.background.parts[tested], len(whole.trait.basis)
+    if not (loco or len(given)):
+        parts = np.full(len(tested), WHOLE_GENOME)
     # X and Y are in no part of the kinship, so they are tested together, against all of it.
-    for batch in tracked(kinship.matrix.batches(np.unique(parts[tested]).tolist()), "chromosomes"):
-        used = [np.append(covariates, parts[given] != part) for part in batch]
+    for batch in tracked(kinship.matrix.batches(np.unique(parts).tolist()), "chromosomes"):
+        used = np.tile(np.arange(len(whole.model.used)) < first_snp, (len(batch), 1))
+        used[:, first_snp:][:, : len(given)] = kinship.background.parts[given] != np.c_[batch]
         left_out = batch if loco else [WHOLE_GENOME] * len(batch)
-        members = [tested[parts[tested] == part] for part in batch]
-        yield refit_parts(kinship, whole, left_out, used), members
+        is_whole = left_out == [WHOLE_GENOME] and used.all()
+        fits = [whole] if is_whole else refit_parts(kinship, whole, left_out, list(used))
+        yield fits, [tested[parts == part] for part in batch]
 
 
 def _test(kinship: Kinship, fits: Sequence[MixedFit], members: Sequence[np.ndarray]) -> np.ndarray:
-    """Return the effects, standard errors and log p-values of all the fits' SNPs, in turn."""
+    """Return the rows of `score_tests` for all the fits' SNPs, in turn."""
     genotypes, matrix = kinship.background.genotypes, kinship.matrix
     models, ratio = [fit.model for fit in fits], fits[0].variances.ratio
-    precisions = matrix.precisions(models, ratio)
+    precisions: Sequence[Precision] = matrix.precisions(models, ratio)
     scores, information = np.zeros((2, genotypes.n_snps))
     chi_squares = np.zeros(genotypes.n_snps)
     for fit, precision, snps in zip(fits, precisions, members, strict=True):

@@ -11,18 +11,16 @@ import numpy as np
 from genesieve.gwas.genotypes.bitplanes import evenly_spaced
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.scan import scan
-from genesieve.gwas.mixed.background import Background
-from genesieve.gwas.mixed.krylov import TOLERANCE, conjugate_gradients, lanczos_reml
-from genesieve.gwas.mixed.linear import WHOLE_GENOME, LinearModel
-from genesieve.gwas.mixed.reml import Variances
-from genesieve.gwas.mixed.tagging import Tagging
-from genesieve.threads import spans, thread_each
+from genesieve.gwas.mixed.covariance.background import Background
+from genesieve.gwas.mixed.covariance.krylov import TOLERANCE, conjugate_gradients, lanczos_reml
+from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME, LinearModel
+from genesieve.gwas.mixed.covariance.reml import Variances
+from genesieve.gwas.mixed.covariance.tagging import Tagging
 
 # Random probes add 1 / probes to the variance of the heritability, which a biobank can spare.
 PROBES, BIOBANK_PROBES, BIOBANK_SAMPLES = 15, 7, 50_000
 CALIBRATION_SNPS = 12
 LOOSE = 0.03  # enough for x'Px, whose error is the square of this
-ROWS_AT_ONCE = 32
 
 
 class ImplicitMatrix:
@@ -37,7 +35,7 @@ class ImplicitMatrix:
 
     def batches(self, parts: Sequence[int]) -> list[list[int]]:
         """Return the parts of the genome in one batch, since they can share each pass."""
-        return [list(parts)]
+        return [list(parts)] if parts else []
 
     def times(self, vectors: np.ndarray, left_out: Sequence[int] = ()) -> np.ndarray:
         """Return the product of each row with the kinship that leaves out its part."""
@@ -52,7 +50,8 @@ class ImplicitMatrix:
     def estimate(self, model: LinearModel) -> tuple[Variances, np.ndarray]:
         """Return the REML estimate, and P times the weighted response."""
         probes = PROBES if len(model.response) < BIOBANK_SAMPLES else BIOBANK_PROBES
-        return lanczos_reml(self.times, model, probes)
+        trace = self.background.weights @ least_squares_information(model, self.background.view)
+        return lanczos_reml(self.times, model, probes, trace)
 
     def solve(
         self,
@@ -124,18 +123,6 @@ class ImplicitPrecision:
     factor: float
     spread: float
 
-    def whiten(self, genotypes: Genotypes, snps: np.ndarray) -> np.ndarray:
-        """Return a row for each SNP, such that the product of two rows is about x'Px."""
-        white = np.empty((len(snps), genotypes.n_samples), np.float32)
-        roots = np.sqrt(self._factors(snps))[:, None]
-
-        def fill(block: slice) -> None:
-            weighted = genotypes.columns(snps[block]).T * self.model.roots
-            white[block] = self.model.project(weighted) * roots[block]
-
-        thread_each(fill, spans(len(snps), ROWS_AT_ONCE))
-        return white
-
     def information(self, snps: np.ndarray) -> np.ndarray:
         """Return about x'Px of each SNP."""
         view = self.matrix.background.genotypes.subset(snps=snps)
@@ -155,5 +142,5 @@ def least_squares_information(model: LinearModel, genotypes: Genotypes) -> np.nd
     squares = genotypes.weighted_squares(weights) if model.is_weighted else genotypes.squares
     factor = np.linalg.cholesky(model.inverse[np.ix_(model.fixed, model.fixed)])
     explained = scan(genotypes, factor.T @ model.design[model.fixed] * weights)
-    left = squares - np.vecdot(explained, explained, axis=0)
+    left = squares - np.vecdot(explained.T, explained.T)
     return left * (left > 1e-3 * squares)  # a scan has three digits

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from genesieve.gwas.mixed.linear import LinearModel
+from genesieve.gwas.mixed.covariance.linear import LinearModel
 
 MAX_HERITABILITY = 0.99
 # Beyond this variance of the log odds, cases are all but separated and the estimate runs away.
 MAX_BINARY_RATIO = 10.0
 GRID = 12  # heritabilities tried first, since the likelihood can have two peaks
+FLAT = 1e-3  # a fall of the deviance that rounding could cause
 STEP = 1e-3  # of heritability, for the likelihood's curvature
 
 # For a ratio of variances: y'Py, and the log determinant of the covariance up to a constant.
@@ -56,7 +57,7 @@ def maximise(profile: Profile, model: LinearModel) -> Variances:
     peak = optimize.minimize_scalar(deviance, bounds=bounds, options={"xatol": 1e-6})
     # Rounding must not pick a share where the likelihood is flat, as when K is the identity.
     lowest, share = min(
-        (deviances[0] - 1e-6, 0.0), (deviances[best], grid[best]), (peak.fun, peak.x)
+        (deviances[0] - FLAT, 0.0), (deviances[best], grid[best]), (peak.fun, peak.x)
     )
 
     below, middle, above = (deviance(max(share, STEP) + shift) for shift in (-STEP, 0, STEP))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.mixed.linear import WHOLE_GENOME
+from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME
 
 MAX_PARTS = 32  # beyond these, neighbouring chromosomes or scaffolds are left out together
 

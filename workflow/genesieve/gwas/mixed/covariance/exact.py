@@ -9,14 +9,14 @@ import numpy as np
 from scipy import linalg
 
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.mixed.background import Background
-from genesieve.gwas.mixed.krylov import lanczos_reml
-from genesieve.gwas.mixed.linear import WHOLE_GENOME, LinearModel
-from genesieve.gwas.mixed.reml import Variances, maximise
+from genesieve.gwas.mixed.covariance.background import Background
+from genesieve.gwas.mixed.covariance.krylov import lanczos_reml
+from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME, LinearModel
+from genesieve.gwas.mixed.covariance.reml import Variances, maximise
 from genesieve.threads import spans, thread_map
 
 BLOCK_SNPS = 2048
-PROBES = 47
+PROBES = 31
 
 
 class ExactMatrix:
@@ -33,15 +33,18 @@ class ExactMatrix:
         return [[part] for part in parts]
 
     def times(self, vectors: np.ndarray, left_out: Sequence[int]) -> np.ndarray:
-        """Return the product of each row with the kinship that leaves out its part."""
-        pairs = zip(vectors, left_out, strict=True)
-        return np.array([self._without(part) @ vector for vector, part in pairs])
+        """Return the rows times the kinship; a batch has but one part to leave out."""
+        (part,) = set(left_out)
+        return vectors @ self._without(part)
 
     def estimate(self, model: LinearModel) -> tuple[Variances, np.ndarray]:
         """Return the REML estimate, and P times the weighted response."""
         if model.is_weighted:  # new weights at each step would need new eigenvectors
             single = self.whole.astype(np.float32)
-            return lanczos_reml(lambda rows: rows.astype(np.float32) @ single, model, PROBES)
+            weighted = model.design * model.roots**2
+            explained = np.sum(model.inverse @ weighted * (weighted @ self.whole))
+            trace = model.roots**2 @ self.whole.diagonal() - explained
+            return lanczos_reml(lambda rows: rows.astype(np.float32) @ single, model, PROBES, trace)
         values, vectors = self._decomposition
         rotated = np.vstack([model.design[model.fixed], model.adjusted]) @ vectors
 
@@ -65,12 +68,13 @@ class ExactMatrix:
     ) -> list[np.ndarray]:
         """Return each model's P times its (rows, n) weighted vectors."""
         pairs = zip(models, vectors, strict=True)
-        return [self._precision(model, ratio).solve(rows) for model, rows in pairs]
+        return [self.precision(model, ratio).solve(rows) for model, rows in pairs]
 
     def precisions(self, models: Sequence[LinearModel], ratio: float) -> list[ExactPrecision]:
-        return [self._precision(model, ratio) for model in models]
+        return [self.precision(model, ratio) for model in models]
 
-    def _precision(self, model: LinearModel, ratio: float) -> ExactPrecision:
+    def precision(self, model: LinearModel, ratio: float) -> ExactPrecision:
+        """Return the model's P, from the latest factor if that has the same covariance."""
         latest, key = self._latest, (model.left_out, ratio)
         if latest and latest.key == key and np.array_equal(latest.roots, model.roots):
             factor = latest.factor
@@ -86,7 +90,7 @@ class ExactMatrix:
     @cached_property
     def _decomposition(self) -> tuple[np.ndarray, np.ndarray]:
         values, vectors = linalg.eigh(self.whole, driver="evd", check_finite=False)
-        return np.maximum(values, 0), vectors
+        return values * (values > 1e-6 * values[-1]), vectors  # K was summed in single precision
 
     def _without(self, part: int) -> np.ndarray:
         if part == WHOLE_GENOME:

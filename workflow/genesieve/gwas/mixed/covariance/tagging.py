@@ -11,11 +11,11 @@ import numpy as np
 
 from genesieve.gwas.genotypes.bitplanes import evenly_spaced
 from genesieve.gwas.genotypes.matrix import Genotypes
-from genesieve.gwas.mixed.background import Background
+from genesieve.gwas.mixed.covariance.background import Background
 from genesieve.threads import spans, thread_each
 
-SAMPLES = 2048  # on which correlations are measured
-WINDOW, FLANK = 48, 16  # in SNPs of the kinship
+SAMPLES = 1024  # on which correlations are measured
+WINDOW, FLANK = 64, 16  # in SNPs of the kinship
 STRENGTHS = np.geomspace(1e-3, 1e2, 16)
 
 

@@ -1,0 +1,1 @@
+"""The linear algebra of a mixed model, with an n x n matrix or without one."""
