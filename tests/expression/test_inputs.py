@@ -336,3 +336,46 @@ def test_every_gene_is_analysed_or_accounted_for():
 def test_values_that_would_give_a_wrong_result_are_refused(values, options, message):
     with pytest.raises(InputError, match=f"matrix.tsv: .*{message}"):
         prepared(values, **options)
+
+
+@pytest.mark.parametrize(("scale", "base"), [("ln", np.e), ("log10", 10)])
+def test_logs_of_another_base_are_asked_about_and_then_give_log2(scale, base):
+    logs = np.maximum(DATA.values, 6)
+    with pytest.raises(InputError, match="set `scale`"):
+        prepared(logs / np.log2(base))
+    np.testing.assert_allclose(
+        prepared(logs / np.log2(base), scale=scale).values, prepared(logs).values
+    )
+    # Even a wrong base loses no gene.
+    assert prepared(logs / np.log2(base), scale="log2").genes.equals(prepared(logs).genes)
+
+
+@pytest.mark.parametrize("setting", [{"log2": True}, {"scale": "intensities"}])
+def test_small_unlogged_levels_are_asked_about_and_a_setting_is_obeyed(setting):
+    levels = 2 ** (DATA.values - DATA.values.max() + 5)
+    with pytest.raises(InputError, match="as if unlogged"):
+        prepared(levels)
+    assert np.ptp(prepared(levels, **setting).values - prepared(DATA.values).values) < 1e-9
+
+
+def test_ordinary_logs_of_tpm_raise_no_question():
+    counts = experiment(genes=2000, samples=(6, 6), counts=True).values
+    tpm = counts / np.random.default_rng(0).lognormal(2, 1, (2000, 1))
+    assert prepared(np.log2(tpm + 1)).scale == "logs"
+
+
+def test_counts_per_million_give_the_counts_result():
+    counts = experiment(genes=2000, samples=(6, 6), counts=True).values
+    data = prepared((counts / counts.sum(axis=0) * 1e6).round(6))
+    np.testing.assert_allclose(data.values, prepared(counts).values, atol=1e-4)
+
+
+def test_genes_that_one_group_lacks_are_reported():
+    values = DATA.values.copy()
+    values[0, :6], values[1, 6:], values[2, 1:7] = np.nan, np.nan, np.nan
+    data = prepared(values)
+    assert data.on_off[["gene", "direction", "seen"]].to_numpy().tolist() == [
+        ["g1", "up", 6],
+        ["g2", "down", 6],
+    ]
+    assert list(data.dropped["reason"]) == ["absent_in_one_group"] * 2 + ["missing_values"]

@@ -17,7 +17,7 @@ LISTS = {
     "shaved": ("Kernel CCA's outliers", VERMILION),
 }
 _MOST_GREY_POINTS = 20_000
-_NAMED_GENES = 8
+_NAMED_GENES = 12
 
 
 def scatter_genes(axes: Axes, x: pd.Series, y: pd.Series, listed: pd.Series, colour: str) -> None:
@@ -63,7 +63,7 @@ def draw_volcanoes(tables: Mapping[str, pd.DataFrame], *, title: str) -> Figure:
         scatter_genes(axes, change, height, listed, BLUE)
         risen = listed & (change > 0)
         axes.plot(change[risen], height[risen], ".", color=VERMILION, markersize=4, rasterized=True)
-        axes.margins(x=0.18, y=0.06)
+        axes.margins(x=0.25, y=0.06)
         for side, rows in ((1, risen), (-1, listed & ~risen)):
             best = height[rows].nlargest(_NAMED_GENES).index
             _name_points(axes, change[best], height[best], _names(genes.loc[best]), side)
@@ -116,7 +116,7 @@ def draw_heat_map(cells: pd.DataFrame, *, title: str) -> Figure:
     figure, axes = new_figure(size=(9, 2 + 0.135 * len(genes)))
     colours = {"cmap": "RdBu_r", "vmin": -2.5, "vmax": 2.5}
     image = axes.imshow(scores, aspect="auto", interpolation="none", **colours)
-    figure.colorbar(image, label="Standard deviations from the gene's mean", shrink=0.6, aspect=30)
+    figure.colorbar(image, label="Standard deviations", shrink=0.6, aspect=30)
     axes.set_yticks(range(len(genes)), _names(genes), fontsize=8)
     sizes = samples.groupby("group", sort=False).size()
     axes.set_xticks(sizes.cumsum() - (sizes + 1) / 2, sizes.index.str.slice(0, 25))

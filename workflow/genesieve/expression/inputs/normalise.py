@@ -46,7 +46,7 @@ def _row_medians(ratios: np.ndarray) -> np.ndarray:
 def tmm_factors(counts: np.ndarray) -> np.ndarray:
     """Return edgeR's trimmed-mean-of-M factors (Robinson and Oshlack 2010), one per sample."""
     samples = np.ascontiguousarray(counts[counts.any(axis=1)].T)
-    quartiles = np.quantile(samples, 0.75, axis=1) / samples.sum(axis=1)
+    quartiles = np.quantile(np.sort(samples), 0.75, axis=1) / samples.sum(axis=1)
     if np.median(quartiles) > 0:
         reference = samples[np.argmin(np.abs(quartiles - quartiles.mean()))]
     else:

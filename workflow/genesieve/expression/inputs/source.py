@@ -58,10 +58,10 @@ def as_table(frame: pd.DataFrame, path: str) -> Table:
     )
 
 
-def _as_text(cells: pd.Series) -> list[str]:
+def _as_text(cells: pd.Series) -> np.ndarray:
     text = cells.astype("string").fillna("")
     # Whole numbers become floats beside a missing value.
-    return list(text.str.removesuffix(".0") if pd.api.types.is_float_dtype(cells) else text)
+    return np.asarray(text.str.removesuffix(".0") if pd.api.types.is_float_dtype(cells) else text)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -15,6 +15,7 @@ from genesieve.tables import Table, open_text, read_table
 
 _GCT_1_3 = re.compile(r"\W*#1\.3\W+\d+\W+\d+\W+(\d+)\W+(\d+)")
 _SERIES_MARKS = ("!Series_", "!Sample_")
+_ROW_NAMES = 1000
 _MOST_SERIES_LINES = 20_000
 _SERIES_COLUMNS = {
     "!Sample_geo_accession": "sample",
@@ -36,7 +37,7 @@ def open_table(path: str, gene_column: str | None) -> Source:
         check_size(table.path, len(table), len(columns))
         return _genes(table, columns, gene_column), table.matrix(columns)
 
-    return Source(table.path, table.names, load, sheet, table.cells(0)[:20_000].to_pylist())
+    return Source(table.path, table.names, load, sheet, table.cells(0)[:_ROW_NAMES].to_pylist())
 
 
 def open_frame(frame: pd.DataFrame, gene_column: str | None) -> Source:
@@ -61,7 +62,7 @@ def open_frame(frame: pd.DataFrame, gene_column: str | None) -> Source:
             raise InputError(f"{path}: row {np.isinf(values).any(axis=1).argmax() + 1} is infinite")
         return _genes(as_table(labels, path), [], gene_column), values
 
-    row_names = list(map(str, frame.index[:20_000]))
+    row_names = list(map(str, frame.index[:_ROW_NAMES].tolist()))
     return Source(path, list(map(str, frame.columns)), load, row_names=row_names)
 
 

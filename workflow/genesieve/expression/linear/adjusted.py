@@ -17,6 +17,7 @@ from genesieve.expression.linear.fit import LinearFit, whiten
 from genesieve.expression.linear.moderation import Moderated, shrink
 from genesieve.threads import one_blas_thread
 
+MAX_SAMPLES = 2500  # its time grows with their cube
 _MOST_PRIOR_DF = 100
 _WHITENING_STEPS = 3
 _GENES_PER_DIRECTION = 20
@@ -85,9 +86,8 @@ class AdjustedTest:
         fit = self._fit.contrast(contrast)
         plain = (fit.difference / np.sqrt(fit.leverage))[self._usable] / self._spread
         known = np.isfinite(plain)
-        predictors = np.hstack(
-            [self._whitened[:, : self._directions], self._trend / self._spread[:, None]]
-        )
+        trend = self._trend * (np.median(self._spread) / self._spread[:, None])
+        predictors = np.hstack([self._whitened[:, : self._directions], trend])
         df = self._moderated.df[known]
         errors, slopes, scale = _robust_regression(predictors[known], plain[known], df)
         t = np.abs(errors) / self._bounded(scale, contrast, slopes[: self._directions])
@@ -131,19 +131,19 @@ class AdjustedTest:
         return float(np.clip(scale, expected / (1 + 1 / df), expected * (1 + 2 / df)))
 
     def _null_statistics(self) -> np.ndarray:
-        """Return the sorted |t| of random contrasts among the residuals, where nothing differs."""
+        """Return the sorted t² of random contrasts among the residuals, where nothing differs."""
         signs = np.random.default_rng(0).choice([-1, 1], (len(self._samples), _SIGN_FLIPS))
         directions = self._samples.T @ signs
         lengths = np.linalg.norm(directions, axis=0)
         is_real = lengths > 1e-6  # signs that repeat a column of the design leave nothing
         squares = (self._whitened @ (directions[:, is_real] / lengths[is_real])) ** 2
         df = self._moderated.df[:, None]
-        return np.sqrt(np.sort(squares * (df - 1) / np.maximum(df - squares, 1e-12), axis=None))
+        return np.sort(squares * (df - 1) / np.maximum(df - squares, 1e-12), axis=None)
 
     def with_real_tails(self, p: np.ndarray) -> np.ndarray:
         """Return each p-value, raised to the share of the null statistics that do as well."""
         nominal = 2 * stdtr(np.median(self._moderated.df) - 1, -_TAIL_GRID)
-        found = 1 - self._null.searchsorted(_TAIL_GRID) / len(self._null)
+        found = 1 - self._null.searchsorted(_TAIL_GRID**2) / len(self._null)
         return np.maximum(p, np.interp(p, nominal[::-1], found[::-1]))
 
 
@@ -155,7 +155,9 @@ def _cubic_in_rank(level: np.ndarray) -> np.ndarray:
 def _own_variances(samples: np.ndarray) -> np.ndarray:
     """Return the variance that each sample shares with no other, given the whitening map's rows."""
     precision = samples @ samples.T
-    variances = np.linalg.lstsq(precision**2, np.diag(precision), rcond=1e-8)[0]
+    # The ridge shares one variance between two samples that the design ties, such as a pair.
+    ridge = 1e-8 * np.mean(np.diag(precision) ** 2) * np.eye(len(precision))
+    variances = np.linalg.solve(precision**2 + ridge, np.diag(precision))
     return np.maximum(variances, np.median(variances) / 4)
 
 
@@ -166,11 +168,13 @@ def _robust_regression(
 
     The errors are a mixture of t distributions, whose wide parts take the changed genes.
     """
-    weights, shares, errors = np.ones(len(y)), _SHARES, y
+    weights, shares = np.ones(len(y)), _SHARES
+    # The columns are nearly orthogonal, so single precision serves for their products.
+    single = np.asfortranarray(x, np.float32)
     for step in range(_EM_STEPS):
-        weighted = x * weights[:, None]
-        inverse = np.linalg.pinv(weighted.T @ x, hermitian=True)
-        slopes = inverse @ (y @ weighted)
+        weighted = single * np.sqrt(weights, dtype=np.float32)[:, None]
+        inverse = np.linalg.pinv((weighted.T @ weighted).astype(float), 1e-7, hermitian=True)
+        slopes = inverse @ (y * weights @ x)
         errors = y - x @ slopes
         if step == 0:
             scale = 1.4826 * np.median(np.abs(errors))
@@ -183,5 +187,5 @@ def _robust_regression(
         shares = np.maximum(parts.mean(axis=1, keepdims=True), 1e-6)
         weights = (parts * (df + 1) / (df + squares) / _SCALES**2).sum(axis=0)
         scale = np.sqrt(weights @ errors**2 / (len(y) - x.shape[1]))
-    leverage = np.einsum("ij,ij->i", weighted @ inverse, x)
+    leverage = np.einsum("ij,ij->i", weighted @ inverse.astype(np.float32), weighted)
     return errors / np.sqrt(1 - leverage), slopes, float(scale)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from genesieve.expression.design import ConfoundedError, Design, indicators
-from genesieve.expression.linear.adjusted import AdjustedTest
+from genesieve.expression.linear.adjusted import MAX_SAMPLES, AdjustedTest
 from genesieve.expression.linear.fit import fit_linear, residuals_of
 from genesieve.expression.linear.moderation import moderate, q_values
 from genesieve.expression.linear.subjects import lies_between_subjects, subject_means
@@ -56,11 +56,15 @@ def recommend(values: np.ndarray, design: Design, *, correlation: float) -> list
     weights = weights * group_weights(values, design)
     fit = fit_linear(values, design, weights=weights, correlation=correlation)
     moderated = moderate(fit, trend=True)
+    trend = [moderated.t_test(fit.contrast(index)) for index in range(len(design.contrasts))]
+    if len(weights) > MAX_SAMPLES:
+        untested = np.full(len(values), np.nan)
+        return [Recommended(Method.TREND, test.p, test.q, untested, test.q) for test in trend]
     adjusted_test = AdjustedTest(values, design, fit, weights=weights, correlation=correlation)
 
     def choose(contrast: int) -> Recommended:
         adjusted = adjusted_test.test(contrast)
-        trend_p = adjusted_test.with_real_tails(moderated.t_test(fit.contrast(contrast)).p)
+        trend_p = adjusted_test.with_real_tails(trend[contrast].p)
         adjusted_q, trend_q = q_values(adjusted.p), q_values(trend_p)
         if _loses_genes(adjusted_q <= _SWITCH_RATE, trend_q <= _SWITCH_RATE, adjusted.share_left):
             return Recommended(Method.TREND, trend_p, trend_q, adjusted_q, trend_q)

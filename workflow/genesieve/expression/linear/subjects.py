@@ -12,7 +12,8 @@ _HIGHEST = 0.99
 _MOST_GENES = 25_000
 _MOST_OPERATIONS = 2e10
 _BLOCK_VALUES = 2**20
-_BISECTIONS = 24
+_MOST_STEPS = 21
+_TOLERANCE = 1e-6
 
 
 @one_blas_thread()
@@ -24,9 +25,11 @@ def subject_correlation(
     It is a trimmed mean of the genes' REML estimates (Smyth, Michaud and Scott 2005). In a large
     study, evenly spaced genes stand for all.
     """
+    if not design.has_repeats:
+        return 0.0
     members = indicators(design.subject)
     outside = members - design.matrix @ (design.matrix.T @ members)
-    if not design.has_repeats or np.abs(outside).max() < 1e-8:
+    if np.abs(outside).max() < 1e-8:  # the design fits each subject already
         return 0.0
     observed = ~np.isnan(values)
     is_shared = weights is None and observed.all()
@@ -37,13 +40,16 @@ def subject_correlation(
     genes = genes[:: 1 + (len(genes) - 1) // max(int(most), 200)]
     lowest = 1 / (1 - members.sum(axis=0).max()) + 0.01
     estimates = []
-    for span in spans(len(genes), len(genes) if is_shared else _BLOCK_VALUES // members.size + 1):
+    for span in spans(
+        len(genes), _BLOCK_VALUES // (len(members) if is_shared else members.size) + 1
+    ):
         rows = genes[span]
         roots = observed[rows] * (1.0 if weights is None else np.sqrt(weights[rows]))
         scaled = np.nan_to_num(values[rows]) * roots
         parts = _components(scaled, roots[:1] if is_shared else roots, design.matrix, members)
-        estimates.append(_most_likely(*parts, lowest))
+        estimates.append(np.clip(_correlations(*parts), lowest, _HIGHEST))
     ordered = np.sort(np.arctanh(np.concatenate(estimates)))
+    ordered = ordered[~np.isnan(ordered)]
     cut = int(_TRIM * len(ordered))
     return float(np.tanh(ordered[cut : len(ordered) - cut].mean()))
 
@@ -74,19 +80,48 @@ def _components(
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _most_likely(
-    squares: np.ndarray, sizes: np.ndarray, df: np.ndarray, lowest: float
-) -> np.ndarray:
-    """Return each gene's REML correlation, by bisection of the profile likelihood's slope."""
-    low, high = np.full((len(squares), 1), lowest), np.full((len(squares), 1), _HIGHEST)
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        variance = 1 + middle * (sizes - 1)
-        shares = squares / variance
-        shares *= df.sum(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
-        rises = ((shares - df) * (sizes - 1) / variance).sum(axis=1, keepdims=True) > 0
-        low, high = np.where(rises, middle, low), np.where(rises, high, middle)
-    return ((low + high) / 2)[:, 0]
+def _correlations(squares: np.ndarray, sizes: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Return each gene's REML correlation, by Fisher scoring with Levenberg's damping.
+
+    The likelihood can have two peaks, or none within bounds. So the start, the damping and the end
+    are those of limma's statmod, without which the consensus would differ in its third digit.
+    """
+    sizes, df = (np.broadcast_to(part, squares.shape) for part in (sizes, df))
+    x = np.stack([df > 0, sizes], axis=1)
+
+    def fitted(components: np.ndarray, genes: np.ndarray | slice) -> np.ndarray:
+        return np.where(df[genes] > 0, (components[:, None] @ x[genes])[:, 0], np.nan)
+
+    def deviance(variance: np.ndarray, genes: np.ndarray) -> np.ndarray:
+        total = np.nansum(squares[genes] / variance + df[genes] * np.log(variance), axis=1)
+        return np.where((variance <= 0).any(axis=1), np.inf, total)
+
+    components = (np.linalg.pinv(x * df[:, None] @ x.mT) @ (x @ squares[:, :, None]))[:, :, 0]
+    is_negative = (fitted(components, slice(None)) < 0).any(axis=1)
+    components[is_negative] = np.outer(squares.sum(axis=1) / df.sum(axis=1), [1, 0])[is_negative]
+
+    genes = np.flatnonzero(squares.any(axis=1))
+    damping, steps, was_damped = np.zeros((3, len(squares)))
+    while len(genes):
+        variance = fitted(components[genes], genes)
+        spread = np.fmax(variance**2, np.nanmax(variance**2, axis=1, keepdims=True) / 1000)
+        information = x[genes] * (df[genes] / spread)[:, None] @ x[genes].mT
+        score = (
+            x[genes] @ (np.nan_to_num(squares[genes] - df[genes] * variance) / spread)[..., None]
+        )
+        size = np.trace(information, axis1=1, axis2=2)
+        damping[genes] = np.where(damping[genes] > 0, damping[genes], size / 4)
+        step = np.linalg.solve(information + damping[genes, None, None] * np.eye(2), score)[..., 0]
+
+        trial = components[genes] + step
+        is_better = deviance(fitted(trial, genes), genes) <= deviance(variance, genes)
+        components[genes[is_better]] = trial[is_better]
+        steps[genes] += is_better
+        damping[genes] *= np.where(is_better, np.where(was_damped[genes], 1, 0.1), 2)
+        was_damped[genes] = ~is_better
+        has_arrived = is_better & ((score[..., 0] * step).sum(axis=1) < _TOLERANCE)
+        genes = genes[~has_arrived & (steps[genes] < _MOST_STEPS) & (damping[genes] < 1e15 * size)]
+    return components[:, 1] / components.sum(axis=1)
 
 
 def lies_between_subjects(design: Design) -> bool:

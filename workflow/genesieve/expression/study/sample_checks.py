@@ -5,10 +5,10 @@ import logging
 import numpy as np
 import pandas as pd
 
-from genesieve.expression.design import Contrast, Design
+from genesieve.expression.design import Contrast, Design, indicators
 from genesieve.expression.inputs.prepare import Prepared
 from genesieve.expression.inputs.source import listed
-from genesieve.expression.linear.fit import residuals_of, without_covariates
+from genesieve.expression.linear.fit import fit_linear, residuals_of, without_covariates
 from genesieve.threads import one_blas_thread
 
 logger = logging.getLogger(__name__)
@@ -19,8 +19,9 @@ _VARIABLE_GENES = 1000
 _REWEIGHTINGS = 2
 _TELLING_T = 2
 _SEPARATION = 4
-_FAR_SIDE = 0.25
-_MOST_SWAPPED = 0.25
+_CLEAR_PLACE = 0.15
+_FEWEST_SAMPLES = 3
+_MOST_SWAPPED = 1 / 3
 
 
 @one_blas_thread()
@@ -30,11 +31,13 @@ def check_samples(data: Prepared) -> pd.DataFrame:
     Warns of the samples that lie with another group.
     """
     samples, design = data.samples, data.samples.design
-    logs = data.logs[:: 1 + (len(data.values) - 1) // _GENES]
-    noise, lies_with = _relative_noise(logs, design), np.full(len(samples.names), "", object)
-    for contrast in design.contrasts:
+    noise = _relative_noise(data.logs[:: 1 + (len(data.values) - 1) // _GENES], design)
+    t = np.nan_to_num(_t_statistics(data.logs, design))
+    lies_with = np.full(len(samples.names), "", object)
+    for index, contrast in enumerate(design.contrasts):
         if contrast.has_two_groups:
-            for sample in _swapped(without_covariates(logs, design, contrast), contrast):
+            telling = data.logs[np.argsort(-np.abs(t[:, index]))[:_GENES]]
+            for sample in _swapped(without_covariates(telling, design, contrast), contrast):
                 other = (contrast.side == -contrast.side[sample]).argmax()
                 lies_with[sample] = samples.group_names[other]
     if named := [f"{s} with {g}" for s, g in zip(samples.names, lies_with, strict=True) if g]:
@@ -51,17 +54,24 @@ def check_samples(data: Prepared) -> pd.DataFrame:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
+def _t_statistics(logs: np.ndarray, design: Design) -> np.ndarray:
+    fit = fit_linear(logs, design)
+    return fit.estimates / np.sqrt(fit.leverages * fit.variance[:, None])
+
+
+@np.errstate(divide="ignore", invalid="ignore")
 def _relative_noise(logs: np.ndarray, design: Design) -> np.ndarray:
     """Return the size of each sample's residuals over the median sample's.
 
     Noisy samples then count less in the fit and in each gene's spread, so they hide neither
     themselves nor each other.
     """
-    weights = np.ones(logs.shape[1])
+    x, weights = design.matrix, np.ones(logs.shape[1])
     for _ in range(_REWEIGHTINGS + 1):
         squares = np.nan_to_num(residuals_of(logs, design, weights)) ** 2
-        hat = design.matrix @ np.linalg.pinv(design.matrix * np.sqrt(weights)[:, None])
-        left = ((np.eye(len(hat)) - hat * np.sqrt(weights)) ** 2).sum(axis=1)
+        # The variance that the fit leaves in each residual: the rows' squares in I - XB.
+        b = np.linalg.solve(x.T * weights @ x, x.T * weights)
+        left = 1 + ((x @ (b @ b.T) - 2 * b.T) * x).sum(axis=1)
         spread = squares @ weights
         spread += np.median(spread) / design.residual_df
         variance = (1 / spread) @ squares / (~np.isnan(logs)).sum(axis=0) / left
@@ -71,35 +81,40 @@ def _relative_noise(logs: np.ndarray, design: Design) -> np.ndarray:
     return np.sqrt(variance)
 
 
-@np.errstate(divide="ignore", invalid="ignore")
 def _swapped(logs: np.ndarray, contrast: Contrast) -> np.ndarray:
-    """Return the few samples, if any, that lie amid the other of two groups which are well apart.
-
-    Each sample is placed by the genes that tell the groups apart without it.
-    """
+    """Return the few samples, if any, whose move to the other group sets the groups well apart."""
     chosen = np.flatnonzero(contrast.side)
-    side, values = contrast.side[chosen], logs[:, chosen]
+    second, values = contrast.side[chosen] > 0, logs[:, chosen]
     values = values[~np.isnan(values).any(axis=1)]
-    if min((side > 0).sum(), (side < 0).sum()) < 3 or not len(values):
+    if min(second.sum(), (~second).sum()) < _FEWEST_SAMPLES:
         return chosen[:0]
-    is_same = side[:, None] == side
-    mates, others = is_same.sum(axis=0) - 1, (~is_same).sum(axis=0)
-    own_mean = (values @ is_same - values) / mates
-    other_mean = values @ ~is_same / others
-    deviations = (values - own_mean) * mates / (mates + 1)
-    squares = (deviations**2).sum(axis=1, keepdims=True) - deviations**2 * (mates + 1) / mates
-    variance = (squares + np.median(squares)) / (len(side) - 1)
-    gap = own_mean - other_mean
-    weights = gap / variance * (gap**2 > _TELLING_T**2 * variance * (1 / mates + 1 / others))
-    # From -0.5 at the other group's mean to 0.5 at the mean of the sample's own.
-    place = (weights * (values - (own_mean + other_mean) / 2)).sum(axis=0) / (weights * gap).sum(0)
+    is_astray = _places(values, second) < 0
+    moved = second ^ is_astray
+    if not 0 < is_astray.mean() <= _MOST_SWAPPED or min(moved.sum(), (~moved).sum()) < 2:
+        return chosen[:0]
+    place = _places(values, moved)
+    typical = np.median(place)
+    are_apart = 2 * typical > _SEPARATION * place.std(ddof=1) and typical > _CLEAR_PLACE
+    return chosen[are_apart & is_astray & (place > typical / 2)]
 
-    is_astray = place < 0
-    if np.isnan(place).any() or not 0 < is_astray.mean() <= _MOST_SWAPPED:
-        return chosen[:0]
-    usual = place[~is_astray]
-    is_clear = 2 * np.median(usual) > _SEPARATION * usual.std(ddof=1)
-    return chosen[is_clear & (place < -2 * _FAR_SIDE * np.median(usual))]
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _places(values: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return where each sample lies, from -0.5 at the other group's mean to 0.5 at its own's.
+
+    It is placed by the genes that tell the groups apart without it.
+    """
+    own = second.astype(int)
+    sums, sizes = values @ indicators(own), np.bincount(own)
+    mates, others = sizes[own] - 1, sizes[1 - own]
+    own_mean, other_mean = (sums[:, own] - values) / mates, sums[:, 1 - own] / others
+    deviations = (values - sums[:, own] / sizes[own]) ** 2
+    squares = deviations.sum(axis=1, keepdims=True)
+    squares = squares + np.median(squares) - deviations * sizes[own] / mates
+    gap, variance = own_mean - other_mean, squares / (len(own) - 1)
+    squared_t = gap**2 / (variance * (1 / mates + 1 / others))
+    weights = gap / variance * np.maximum(squared_t - _TELLING_T**2, 0)
+    return (weights * (values - own_mean)).sum(axis=0) / (weights * gap).sum(axis=0) + 0.5
 
 
 @one_blas_thread()
