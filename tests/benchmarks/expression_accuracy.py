@@ -6,7 +6,9 @@ from scipy.stats import spearmanr
 
 from genesieve import expression
 from genesieve.expression import Design, KernelCCA
+from genesieve.expression.study.sample_checks import check_samples
 from tests.benchmarks.harness import Measurement, publish
+from tests.expression import oracles
 from tests.expression.dense import DenseCCA
 from tests.expression.studies import colon, oracle_input, views
 from tests.runs import REFERENCE_DATA
@@ -18,6 +20,11 @@ Finite differences move a mass of 1e-6 onto and off each of 200 simulated genes 
 solve kernel CCA again from whole Gram matrices. The R outputs cover that data set, colon (raw and
 log2) and Golden Spike. The exact colon solution uses both 2,000 by 2,000 Gram matrices. The colon
 list is that of the default study, and its comparison is unpaired.
+
+The linear models are compared with limma 3.54.1 and edgeR 3.40.2 in every gene's mean, variances,
+fold changes, standard errors, t, F and p. Errors are relative for values above 1; the stored values
+have nine digits. The ten yeast samples are those that Gierliński et al. (2015) flagged; the
+threshold for an outlying sample was chosen on this data set. The swapped pair is simulated.
 """
 
 
@@ -58,6 +65,32 @@ def comparators():
         yield at_most(f"{what}, largest error", max(e[what, peer] for e in errors), 1e-8, peer)
 
 
+def linear_models():
+    for oracle in oracles.MODELS:
+        what = f"{oracle.removeprefix('case_').replace('_', ' ')}, largest error"
+        yield at_most(
+            what, max(oracles.errors(oracle).values()), oracles.tolerance(oracle), "limma"
+        )
+
+
+def odd_samples():
+    def checks(name):
+        dataset = expression.read_dataset(*oracles.files_of(name))
+        return check_samples(expression.prepare_dataset(dataset)).join(
+            dataset.samples.sheet.drop(columns="group")
+        )
+
+    yeast = checks("yeast_counts")
+    is_flagged = yeast["flagged_bad"] == "1"
+    found, others = (yeast["outlying"][rows].sum() for rows in (is_flagged, ~is_flagged))
+    yield Measurement(
+        "Flagged yeast samples named as outlying", f"{found} of 10", target="≥ 8", met=found >= 8
+    )
+    yield Measurement("Other yeast samples named", f"{others} of 86", target="≤ 2", met=others <= 2)
+    named = ", ".join(checks("swapped_labels").query("lies_with != ''")["sample"])
+    yield Measurement("Samples named as swapped", named, target="s05, s10", met=named == "s05, s10")
+
+
 def colon_results():
     data = colon()
     x, y = views(np.log2(data.values), data.samples.design)
@@ -70,14 +103,20 @@ def colon_results():
 
     prepared = expression.prepare_dataset(data)
     genes = expression.shave_genes(prepared, data.samples, KernelCCA(), seed=1).genes
-    count, bright = genes["selected"].sum(), genes.nlargest(210, "mean_expression")
+    count, bright = genes["discordant"].sum(), genes.nlargest(210, "mean_expression")
     peer = f"limma: {genes['limma_selected'].sum()}"
-    yield Measurement("Colon, genes selected", str(count), peer, target="≥ 50", met=count >= 50)
-    share, paper = (bright[name].sum() / genes[name].sum() for name in ("selected", "shaved"))
+    yield Measurement("Colon, discordant genes", str(count), peer, target="≥ 50", met=count >= 50)
+    share, paper = (bright[name].sum() / genes[name].sum() for name in ("discordant", "shaved"))
     what, peer = "Of those, among the 210 most expressed", f"`shaved`: {paper:.0%}"
     yield Measurement(what, f"{share:.0%}", peer, target="≤ 25%", met=share <= 0.25)
 
 
 if __name__ == "__main__":
-    measurements = [*finite_differences(), *comparators(), *colon_results()]
+    measurements = [
+        *finite_differences(),
+        *comparators(),
+        *linear_models(),
+        *odd_samples(),
+        *colon_results(),
+    ]
     publish("expression_accuracy", "Expression: accuracy", measurements, method=METHOD)

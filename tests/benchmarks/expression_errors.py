@@ -1,4 +1,4 @@
-"""The false discovery rate of the selected genes, on simulated data and on real null data."""
+"""The false discovery rate of discordance, on simulated data and on real null data."""
 
 import argparse
 from functools import partial
@@ -91,7 +91,8 @@ def refitted(data, design, seed):
 
 def one_data_set(scenario, methods, seed):
     truth = SCENARIOS[scenario](np.random.default_rng([list(SCENARIOS).index(scenario), seed]))
-    data = expression.prepare_dataset(as_dataset(truth.values, truth.design))
+    scale = "counts" if scenario.startswith("Counts") else "log2"
+    data = expression.prepare_dataset(as_dataset(truth.values, truth.design), scale=scale)
     changed = truth.changed[data.genes["row"] - 1]
     rates = [list_metrics(method(data, truth.design, seed) <= FDR, changed) for method in methods]
     return [[rate["listed_fdr"], rate["listed_tpr"]] for rate in rates]
@@ -127,7 +128,7 @@ def main():
     ]
     publish(
         "expression_errors",
-        "Expression: false discovery rate of `selected`",
+        "Expression: false discovery rate of `discordant`",
         measurements,
         method=METHOD.format(data_sets=options.data_sets),
         tables={"If the model were refitted to each permutation": pd.DataFrame(rejected)},

@@ -19,9 +19,9 @@ METHOD = f"""
 The usual study has read counts of {GENES:,} genes in {SAMPLES} samples, a tenth of them changed,
 with their truth and a network of {LINKS:,} scored links among at most {PROTEINS:,} proteins (at ten
 times that, about the size of STRING's human file). Genes and links grow. In the rows marked
-"samples", {COHORT_GENES:,} genes stay and {COHORT_SAMPLES} samples grow; PCOut and linear CCA then
-need a covariance for each pair of samples. The usual simulation study has 4 settings of 10 data
-sets, and those grow.
+"samples", {COHORT_GENES:,} genes stay and {COHORT_SAMPLES} samples grow; PCOut, linear CCA and the
+adjusted test then need a covariance for each pair of samples. The usual simulation study has 4
+settings of 10 data sets, and those grow.
 """
 
 FIXED_DOWNLOAD = "converts one download of a fixed size."
@@ -68,7 +68,10 @@ def calls_on(folder, growing, *, genes, samples):
         ),
         "read_dataset": read,
         "prepare_dataset": partial(expression.prepare_dataset, dataset),
-        "Design.permuted": lambda: Design.of(design.second).permuted(200, seed=0),
+        "Design.of": partial(Design.of, design.second),
+        "find_changed_genes": partial(
+            expression.find_changed_genes, files["matrix"], files["samples"]
+        ),
         "fit_groups": partial(expression.fit_groups, data.values, design),
         "student_t": lambda: expression.student_t(fit).q,
         "moderated_t": lambda: expression.moderated_t(fit, trend=True).q,
@@ -82,7 +85,11 @@ def calls_on(folder, growing, *, genes, samples):
         "shave_genes": partial(expression.shave_genes, data, dataset.samples, KernelCCA()),
     }
     for name, function in functions.items():
-        is_quadratic = growing == "samples" and name in ("pcout", "linear_influence")
+        is_quadratic = growing == "samples" and name in (
+            "pcout",
+            "linear_influence",
+            "find_changed_genes",
+        )
         yield Call(f"{name}, {growing}", function, 100 if is_quadratic else 10)
 
 
@@ -96,6 +103,10 @@ def calls(scale, folder):
 def studies(scale, folder):
     files, symbols = write_study(folder, genes=round(GENES * scale), samples=SAMPLES)
     grid = {"readings": ["M", "T"], "noises": ["t"], "changed": [0.06]}
+    sets = (symbols.sample(50, random_state=seed) for seed in range(200))
+    files["gene_sets"] = str(folder / "sets.gmt")
+    lines = ("\t".join([f"set{number}", "", *genes]) for number, genes in enumerate(sets))
+    (folder / "sets.gmt").write_text("\n".join(lines))
     return {
         "own": files | {"network": write_network(folder, symbols, round(LINKS * scale))},
         "simulated": {"simulate": {"genes": round(COHORT_GENES * scale)}},
@@ -104,7 +115,12 @@ def studies(scale, folder):
 
 
 if __name__ == "__main__":
-    downloads = ("convert_golden_spike", "convert_string_links", "annotate_colon_genes")
+    downloads = (
+        "convert_golden_spike",
+        "convert_pasilla_sheet",
+        "convert_string_links",
+        "annotate_colon_genes",
+    )
     publish_growth(
         "expression",
         "Expression: growth",

@@ -7,6 +7,7 @@ import argparse
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -76,7 +77,8 @@ def shave_many_samples(genes):
 
 
 def with_peak_gigabytes(function, genes):
-    return function(genes), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    unit = 1 if sys.platform == "darwin" else 1024
+    return function(genes), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def in_new_process(function, genes):
