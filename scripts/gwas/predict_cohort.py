@@ -15,10 +15,10 @@ def main(job: Job) -> None:
     training = Phenotyping(**job.params.phenotyping)
     genotypes = read_genotypes(job.input.genotypes)
     predictions, alleles, summary = predict_cohort(
-        [ScoreModel.load(path) for path in job.input.models],
+        map(ScoreModel.load, job.input.models),
         genotypes,
         SampleTables(new, training),
-        {trait.name: trait.column or trait.name for trait in training.traits},
+        training.traits,
     )
     again = count_training_samples(genotypes.samples, Cohort.load(job.input.cohort).samples)
     counts = {"samples_with_ids_of_training_samples": again, **reading_counts(job.input.genotypes)}

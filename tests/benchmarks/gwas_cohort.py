@@ -32,13 +32,13 @@ N_COVARIATES = 12
 METHOD = f"""
 plink2 is the one on PATH (Debian: `apt-get install plink2`).
 Agreement is on the real mice (CD8) and bigsnpr's example cohort (case/control), each with 10
-principal components. plink2 prints six digits and fits logistic models in single precision.
+principal components and `kinship: none`. plink2 prints six digits and fits logistic models in single precision.
 
 Times are on {THREADS} threads, from the files to the result, on simulated cohorts in LD blocks with
 {N_COVARIATES} covariates; genesieve's exclude the start of Python and compilation. plink2's
-components are `--indep-pairwise` and `--pca approx`, and its relatives `--make-king-table`. Files
-are converted by pgenlib, the bgen package or htslib, and only a VCF on several threads; plink2 has
-its own parsers.
+components are `--indep-pairwise` and `--pca approx`, and its relatives `--make-king-table`. A
+.pgen, .bgen or .bcf is converted on one thread, by pgenlib, the bgen package or htslib; a VCF is
+unpacked on one thread and parsed on another. plink2 has its own parsers.
 Marginal tests take time in proportion to the SNPs; components use at most 60,000 SNPs, and
 relatives at most 16,384.
 """
@@ -147,6 +147,7 @@ def times(folder):
         ("b.bgen", "--export bgen-1.2 bits=8", "--bgen b.bgen ref-last --sample b.sample"),
         ("b.bcf", "--export bcf", "--bcf b.bcf"),
         ("b.vcf.gz", "--export vcf bgz", "--vcf b.vcf.gz"),
+        ("b.vcf", "--export vcf", "--vcf b.vcf"),
     ):
         plink2(
             folder, f"--bfile a --snps rs0-rs{CONVERTED_SNPS - 1} --out b", export, threads=THREADS

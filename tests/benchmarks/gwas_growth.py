@@ -16,13 +16,14 @@ EXPORTS = {
     "part.pgen": "--make-pgen",
     "part.bgen": "--export bgen-1.2 bits=8",
     "part.vcf.gz": "--export vcf bgz",
+    "part.traw": "--export Av",
 }
 SEED = 81
 METHOD = f"""
 The usual cohort has {SAMPLES:,} samples and {SNPS:,} SNPs in LD blocks on {CHROMOSOMES}
 chromosomes, in a .bed with {MISSING_CALLS:.1%} of the calls missing. Ten times the size is 3.16
 times the samples and 3.16 times the SNPs. It has two covariates, and a normal and a binary trait.
-In the workflow {MISSING_TRAITS:.0%} of the samples lack these, 10 components are added, and the new
+In the workflow {MISSING_TRAITS:.0%} of the samples lack these, the mixed model is fitted, and the new
 cohort to predict is a PGEN of the same size. The library's conversions and `from_dosages` take one
 chromosome. The simulated cohort and the simulation study are {SMALL_SAMPLES} x {SMALL_SNPS:,}.
 plink2 writes the files to convert.
@@ -68,6 +69,12 @@ def calls(scale, folder):
     yield Call("simulate_ld_genotypes", lambda: gwas.simulate_ld_genotypes(n, p, seed=SEED))
     # A new subset has yet to count its alleles.
     yield Call("simulate_trait", lambda: gwas.simulate_trait(genotypes[1:], seed=SEED))
+    yield Call(
+        "simulate_traits", lambda: gwas.simulate_traits(genotypes[1:], k=9, traits=3, seed=SEED)
+    )
+    yield Call(
+        "correlate_snps", lambda: gwas.correlate_snps(genotypes, 0, [1, 2], rho=0.8, seed=SEED)
+    )
     yield Call("read_genotypes, .bed", lambda: gwas.read_genotypes(bed), 10**0.5)
     for name, export in EXPORTS.items():
         plink2(folder, "--bfile cohort --chr 1 --out part", export)
@@ -86,7 +93,12 @@ def calls(scale, folder):
             f"marginal_tests, {family}",
             lambda y=y, family=family: gwas.marginal_tests(genotypes, y, covariates, family=family),
         )
+        yield Call(
+            f"mixed_tests, {family}",
+            lambda y=y, family=family: gwas.mixed_tests(genotypes, y, covariates, family=family),
+        )
     for label, model, y in (
+        ("MixedIHT.fit, normal", gwas.MixedIHT(), height),
         ("IHT.fit, normal", gwas.IHT(), height),
         ("IHTCV.fit, normal", gwas.IHTCV(), height),
         ("IHTCV.fit, bernoulli", gwas.IHTCV(family="bernoulli"), disease),
@@ -100,7 +112,6 @@ def calls(scale, folder):
     yield Call(
         "ScoreModel.load and predict",
         lambda: gwas.ScoreModel.load(folder / "model.json").predict(genotypes),
-        10**0.5,
     )
 
 
@@ -115,6 +126,13 @@ def studies(scale, folder):
             "traits": ["height", "disease"],
             "covariates": ["age", "sex"],
             "predict": {"genotypes": "new.pgen"},
+        },
+        "joint": {
+            "genotypes": "cohort.bed",
+            "phenotypes": "traits.tsv",
+            "traits": ["height", "age"],
+            "multivariate": True,
+            "kinship": "none",
         },
         "simulated": {"simulate": small, "pcs": 0},
         "experiment": {

@@ -343,3 +343,15 @@ def test_damaged_cohort_is_named(read, tmp_path):
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(InputError, match=r"cohort\.parquet: the file is damaged"):
         Cohort.load(path)
+
+
+def test_cases_may_be_named_among_any_labels(read, tmp_path):
+    read({"y": HEIGHT, "coat": ["NA", *np.resize(["Albino", "agouti", "black"], N - 1)]})
+
+    def coded(cases):
+        files = {"genotypes": tmp_path / "a.bed", "phenotypes": tmp_path / "traits.txt"}
+        return read_cohort(Phenotyping(**files, traits={"name": "coat", "cases": cases}))
+
+    np.testing.assert_array_equal(coded("albino").traits["coat"][:5], [np.nan, 1, 0, 0, 1])
+    with pytest.raises(InputError, match="no sample is 'blakc'"):
+        coded(["albino", "blakc"])

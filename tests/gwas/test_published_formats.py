@@ -2,6 +2,7 @@
 
 import gzip
 
+import cyvcf2
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,6 +141,20 @@ def test_vcf_fields_in_any_order_and_of_any_version(tmp_path):
     np.testing.assert_allclose(read_genotypes(vcf).dosages().T, expected, atol=1e-4)
 
 
+def test_bcf_site_at_which_nobody_has_a_gt(tmp_path):
+    vcf = write_vcf(
+        tmp_path / "a.vcf", "ab", "1 1 . A G . . . DS:GT . .", "1 2 . A G . . . DS:GT .:0/1 .:1/1"
+    )
+    vcf.write_text(vcf.read_text().replace("##FILTER", "##contig=<ID=1>\n##FILTER"))
+    reader = cyvcf2.VCF(vcf)
+    with cyvcf2.Writer(str(tmp_path / "a.bcf"), reader, mode="wb") as writer:
+        for site in reader:
+            writer.write_record(site)
+    np.testing.assert_array_equal(
+        read_genotypes(tmp_path / "a.bcf").dosages().T, [[NAN, NAN], [1, 2]]
+    )
+
+
 @given(st.text("01./|:,-e2\t", max_size=14), st.sampled_from(["GT", "DS", "GT:DS", "DP:GT"]))
 def test_any_cells_of_a_vcf_are_read_or_refused(tmp_path_factory, cells, fields):
     vcf = write_vcf(
@@ -258,3 +273,16 @@ def test_damaged_model_is_named(tmp_path):
     path.write_text(path.read_text()[:-20])
     with pytest.raises(InputError, match=r"model\.json: the file is damaged"):
         ScoreModel.load(path)
+
+
+@pytest.mark.parametrize("row_numbers", [True, False])
+def test_matrices_saved_by_r_without_sample_ids(tmp_path, row_numbers):
+    pd.DataFrame(DOSAGES / 2, range(1, N + 1), SNPS).to_csv(tmp_path / "x.csv", index=row_numbers)
+    yields = pd.DataFrame({"2020": np.arange(N) / 7, "2021": 1.5}, 700 + 9 * np.arange(N))
+    yields.to_csv(tmp_path / "y.csv")
+    np.testing.assert_array_equal(read_genotypes(tmp_path / "x.csv").dosages(), DOSAGES)
+    files = {"genotypes": tmp_path / "x.csv", "phenotypes": tmp_path / "y.csv", "traits": "2020"}
+    with pytest.raises(InputError, match="rows_in_order"):
+        read_cohort(Phenotyping(**files))
+    cohort = read_cohort(Phenotyping(**files, rows_in_order=True))
+    np.testing.assert_allclose(cohort.traits["2020"], yields["2020"])

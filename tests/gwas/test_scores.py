@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from genesieve.errors import InputError
 from genesieve.gwas import ScoreModel, read_genotypes
 from genesieve.gwas.scores.prediction import predict_cohort
+from genesieve.gwas.settings import Trait
 from genesieve.results import read_result, write_table
 from tests.gwas.cohorts import analyse, open_tables, plink2, read_report, write_bed, write_traits
 
@@ -141,7 +142,7 @@ def test_ids_like_formulas_stay_text_and_plink2_still_finds_them(tmp_path):
     model = train(tmp_path, draw(0), draw(0)[:, :5] @ EFFECTS + draw(1)[:, 0], bim=bim)
     genotypes = new_cohort(tmp_path, draw(2), iid=[f"=A{i}" for i in range(N)], **bim)
     tables = open_tables(tmp_path / "new.bed")
-    predictions, alleles, _ = predict_cohort([model], genotypes, tables, {"y": "y"})
+    predictions, alleles, _ = predict_cohort([model], genotypes, tables, [Trait(name="y")])
     for name, table in {"score": model.score_table(), "y": predictions, "snps": alleles}.items():
         write_table(table, tmp_path / name)
         cells = re.split("[\t\n]", (tmp_path / name).read_text())
@@ -170,7 +171,7 @@ def test_risks_use_the_new_cohorts_covariates(tmp_path):
     genotypes = new_cohort(tmp_path, dosages)
     table = write_traits(tmp_path / "new.tsv", y=y, **columns)
     tables = open_tables(tmp_path / "new.bed", table)
-    predictions, _, summary = predict_cohort([model], genotypes, tables, {"y": "y"})
+    predictions, _, summary = predict_cohort([model], genotypes, tables, [Trait(name="y")])
     np.testing.assert_allclose(predictions["predicted"], reference.predict(new_design), atol=1e-6)
     assert summary["y: new_samples_at_mean_site"] == 1
     auc = roc_auc_score(y, predictions["score"])

@@ -149,7 +149,7 @@ rule select_snps:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(2000, per_million_snps=1200, per_million_samples=8000),
+        mem_mb=LAYOUT.memory(2000, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(30, 0.01),
     params:
         seed=SEED,
@@ -181,7 +181,7 @@ rule select_snps_jointly:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(2000, per_million_snps=1200, per_million_samples=8000),
+        mem_mb=LAYOUT.memory(2000, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(20, 0.005),
     params:
         seed=SEED,
@@ -242,7 +242,9 @@ rule predict_cohort:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=LAYOUT.memory(1500, per_million_snps=1500, per_million_samples=2000),
+        mem_mb=LAYOUT.memory(
+            1500, per_million_snps=1500, per_million_samples=2000, per_million_effects=400
+        ),
         runtime=scaled(10, 0.002),
     params:
         new=GWAS.setting("predict"),

@@ -175,7 +175,7 @@ def _locus(axes: Axes, lead: pd.Series, snps: pd.DataFrame, genes: pd.DataFrame)
     colours = {"c": snps["r2"].fillna(0), "cmap": R2_COLOURS, "vmin": 0, "vmax": 1}
     axes.scatter(snps["x"], snps["neg_log10_p"], 14, linewidths=0, rasterized=True, **colours)
     members, own = snps[snps["pip"].notna()], snps[snps["row"] == lead["row"]]
-    ring = {"facecolors": "none", "edgecolors": BLACK, "linewidths": 0.8}
+    ring: dict[str, Any] = {"facecolors": "none", "edgecolors": BLACK, "linewidths": 0.8}
     axes.scatter(members["x"], members["neg_log10_p"], 70, **ring)
     _mark(axes, own["x"], own["neg_log10_p"], None)
     top = 1.1 * np.fmax(snps["neg_log10_p"].max(), 1)
@@ -203,7 +203,12 @@ def _gene_track(axes: Axes, genes: pd.DataFrame, centre: float, top: float) -> N
         if not named or (is_inside and all(abs(middle - other) > room for other in named)):
             colour = BLACK if named else VERMILION
             axes.hlines(-0.6 * step, starts[gene], ends[gene], color=colour, linewidth=4)
-            style = {"ha": "center", "fontsize": 8, "style": "italic", "color": colour}
+            style: dict[str, Any] = {
+                "ha": "center",
+                "fontsize": 8,
+                "style": "italic",
+                "color": colour,
+            }
             axes.text(middle, -1.5 * step, genes["gene"].iloc[gene][:14], **style)
             named.append(middle)
     ticks = [tick for tick in axes.get_yticks() if 0 <= tick <= top]

@@ -106,19 +106,27 @@ class Layout:
         return lambda w: [self._path(name, w.study)] * bool(getattr(self._studies[w.study], key))
 
     def memory(
-        self, base: int, *, per_million_snps: int, per_million_samples: int = 0
+        self,
+        base: int,
+        *,
+        per_million_snps: int,
+        per_million_samples: int = 0,
+        per_million_effects: int = 0,
     ) -> Callable[[Any, int], int]:
         """Return a job's megabytes, which follow the cohorts' size and double with each retry.
 
-        The genotypes themselves are mapped, and so take no memory that the system cannot reclaim.
+        Each SNP has an effect on each trait. The genotypes themselves are mapped, and so take no
+        memory that the system cannot reclaim.
         """
 
         def megabytes(wildcards: Any, attempt: int) -> int:
-            cohorts = ["training", *["new"] * bool(self._studies[wildcards.study].predict)]
+            study = self._studies[wildcards.study]
+            cohorts = ["training", "new"] if study.predict else ["training"]
+            per_snp = per_million_snps + per_million_effects * len(study.traits)
             shapes = [[*map(shape_of, map(Path, self.mapped(wildcards, c)))] for c in cohorts]
             snps = max(sum(p for _, p in files) for files in shapes)
             samples = max((n for files in shapes for n, _ in files), default=0)
-            extra = (per_million_snps * snps + per_million_samples * samples) // 10**6
+            extra = (per_snp * snps + per_million_samples * samples) // 10**6
             return (base + extra) * 2 ** (attempt - 1)
 
         return megabytes

@@ -46,6 +46,8 @@ class Trait(Settings):
     family: Family | None = None
     link: Link | None = None
     transform: Transform | None = None
+    cases: Names = Field(default=[])
+    """The labels of cases in a column of categories. All others are controls."""
 
 
 class Files(Settings):
@@ -102,7 +104,7 @@ class Phenotyping(Files, Reading):
         """Return the traits, each with the study's settings where it has none of its own."""
         shared = {"family": self.family, "link": self.link, "transform": self.transform}
         return [
-            Trait(**shared | {"column": trait.name} | trait.model_dump(exclude_none=True))
+            Trait.checked(shared | {"column": trait.name} | trait.model_dump(exclude_none=True))
             for trait in self.traits
         ]
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from genesieve.errors import InputError
 from genesieve.gwas.cohort.phenotypes import category_levels, read_covariate, read_trait
-from genesieve.gwas.cohort.sample_tables import SampleTables
+from genesieve.gwas.cohort.sample_tables import Column, SampleTables
 from genesieve.gwas.genotypes.formats.records import stored_file
 from genesieve.gwas.settings import Phenotyping
 
@@ -98,7 +98,10 @@ def read_cohort(settings: Phenotyping) -> Cohort:
         if str(column) in map(str, covariates.values()):
             raise InputError(f"{column}: is both a trait and a covariate")
         beside = [(covariates[name], levels[name]) for name in covariates]
-        values[trait.name], families[trait.name] = read_trait(column, trait.family, beside)
+        values[trait.name], families[trait.name] = read_trait(
+            column, trait.family, trait.cases, beside
+        )
+        _check_cases(column, trait.cases)
     trait_table = pd.DataFrame(values)
     design = pd.concat([trait_table[[]], *coded.values()], axis=1)
     has_trait, complete = trait_table.notna().any(axis=1), design.notna().all(axis=1)
@@ -116,6 +119,14 @@ def read_cohort(settings: Phenotyping) -> Cohort:
     for name in values:
         logger.info("%s: %s, %d samples", name, families[name], len(cohort.samples_with([name])))
     return cohort
+
+
+def _check_cases(column: Column, cases: Sequence[str]) -> None:
+    """A misspelt label would make controls of its cases."""
+    labels = column.labels().dropna().drop_duplicates() if cases else pd.Series(dtype=str)
+    for case in cases:
+        if case.casefold() not in set(labels.str.casefold()):
+            raise InputError(f"{column}: no sample is {case!r}; it has {', '.join(labels[:15])}")
 
 
 def _check_variation(trait: str, values: np.ndarray, family: str) -> None:

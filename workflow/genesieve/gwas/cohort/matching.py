@@ -31,7 +31,7 @@ SAMPLE_IDS = (
     "taxa",
     "",
 )
-WITHOUT_IDS = "If it has no ids, and its rows follow the genotyped samples, set rows_in_order."
+WITHOUT_IDS = "If either has no ids, and their rows are in the same order, set rows_in_order."
 
 
 def id_column(table: Table, samples: pd.DataFrame) -> int | None:
@@ -95,7 +95,8 @@ def match_rows(table: Table, samples: pd.DataFrame, iid: int) -> NDArray[np.intp
         raise InputError(
             f"{table.path}: no samples in common with the genotypes. FID and IID are like "
             f"{sample_keys(own)[0]!r} here, and like {sample_keys(samples)[0]!r} there. "
-            + ("If another column has the ids, set id_column." if table.has_header else WITHOUT_IDS)
+            + "If another column has the ids, set id_column. " * table.has_header
+            + WITHOUT_IDS
         )
     if len(unclear := wanted[wanted.duplicated() & listed]):
         raise InputError(

@@ -20,14 +20,17 @@ Covariate = tuple[Column, Sequence[str]]  # with its categories, if it has any
 
 
 def read_trait(
-    column: Column, family: str | None, covariates: Sequence[Covariate] = ()
+    column: Column, family: str | None, cases: Sequence[str], covariates: Sequence[Covariate] = ()
 ) -> tuple[NDArray[np.float64], str]:
     """Return each sample's trait, cases as 1 and controls as 0, and the trait's family.
 
     Several rows of a sample are averaged. For a normal trait, the effects of the `covariates` that
     differ between those rows, such as the year or the field, are taken out first.
     """
-    values, family = _trait_by_row(column, family or "auto")
+    if cases:
+        values, family = _is_case(column, cases), "bernoulli"
+    else:
+        values, family = _trait_by_row(column, family or "auto")
     if column.source.n_replicated and family in ("bernoulli", *COUNT_FAMILIES):
         column.refuse(
             ~np.isnan(values) & (values != column.by_sample(values)[column.owners]),
@@ -62,11 +65,19 @@ def read_covariate(column: Column, name: str, levels: Sequence[str]) -> pd.DataF
     return pd.DataFrame(dict(zip(names, map(column.by_sample, by_row), strict=True)))
 
 
+def _is_case(column: Column, cases: Sequence[str]) -> NDArray[np.float64]:
+    labels = column.labels().str.casefold()
+    return np.where(labels.isna(), np.nan, labels.isin([case.casefold() for case in cases]))
+
+
 def _trait_by_row(column: Column, family: str) -> tuple[NDArray[np.float64], str]:
     if column.is_text and family in ("auto", "bernoulli"):
         labels = column.labels().str.lower()
         values = labels.map(CASE_LABELS | CONTROL_LABELS).to_numpy(np.float64)
-        column.refuse(labels.notna().to_numpy() & np.isnan(values), "is neither case nor control")
+        column.refuse(
+            labels.notna().to_numpy() & np.isnan(values),
+            f"is neither case nor control; give the trait as {{name: {column.name}, cases: ...}}",
+        )
         return values, "bernoulli"
     values = column.numbers()
     present = ~np.isnan(values)

@@ -17,7 +17,7 @@ from genesieve.gwas.genotypes.files import genotype_files
 from genesieve.gwas.genotypes.formats.records import UNKNOWN_SEX, sex_codes
 from genesieve.gwas.genotypes.reading import read_samples
 from genesieve.gwas.settings import Files, Reading
-from genesieve.tables import MISSING, Table, is_number, read_table
+from genesieve.tables import MISSING, Table, are_row_numbers, is_number, read_table
 
 # With fewer samples that have several rows, a second row is more likely a slip than a design.
 MIN_SHARE_REPLICATED = 0.25
@@ -173,6 +173,9 @@ def _read_matched(path: str, samples: pd.DataFrame, settings: Reading, *, prefix
     iid = table.find(settings.id_column) if settings.id_column else None
     if iid is None:
         iid = matching.id_column(table, samples)
+    # Genotypes without ids are numbered, and then a table's ids cannot tell which row is whose.
+    if iid is not None and settings.rows_in_order and are_row_numbers(samples["iid"]):
+        iid = iid if table.text(iid).isin(samples["iid"]).mean() > 0.9 else None
     if iid is not None:
         owners = matching.match_rows(table, samples, iid)
     elif settings.rows_in_order:
@@ -204,6 +207,8 @@ def _read(path: str, samples: pd.DataFrame, settings: Reading, *, prefix: str) -
             or settings.id_column in cells
         ):
             return True
+        if len(cells) > 1 and not cells[0] and all(cells[1:]) and "." not in "".join(cells):
+            return True  # above R's row names; the traits may be named by numbers, such as years
         if in_order and (names <= MISSING or any(map(is_number, cells))):
             return False
         return len(cells) < 3 or not (cells[1] in known or any(map(is_number, cells[2:])))

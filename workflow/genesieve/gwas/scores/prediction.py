@@ -1,7 +1,7 @@
 """Apply a study's models to a new cohort, and measure them where its traits are known."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,30 +13,31 @@ from genesieve.gwas.cohort.phenotypes import read_trait
 from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.scores.model import ScoreModel
+from genesieve.gwas.settings import Trait
 
 logger = logging.getLogger(__name__)
 
 
 def predict_cohort(
-    models: Sequence[ScoreModel],
+    models: Iterable[ScoreModel],
     genotypes: Genotypes,
     tables: SampleTables,
-    columns: Mapping[str, str],
+    traits: Sequence[Trait],
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
-    """Predictions by trait and sample, how each SNP was matched, and a summary.
+    """Return predictions by trait and sample, how each SNP was matched, and a summary.
 
-    `columns` names each trait's column in `tables`, which need not have it.
+    `tables` need not have the columns of the `traits`.
     """
-    predictions, matches = [], []
+    predictions, matches, settings = [], [], {trait.name: trait for trait in traits}
     summary: dict[str, Any] = {"new_samples": genotypes.n_samples}
     for model in models:
         result = model.predict(genotypes, tables)
         for trait in model.effects:
-            column = tables.find(columns[trait])
+            column, cases = tables.find(settings[trait].column or trait), settings[trait].cases
             table = genotypes.samples[["fid", "iid"]].assign(
                 score=result.scores[trait],
                 predicted=result.predicted[trait],
-                observed=read_trait(column, model.family)[0] if column else np.nan,
+                observed=read_trait(column, model.family, cases)[0] if column else np.nan,
             )
             if len(table) > 1 and table["score"].nunique() == 1:
                 logger.warning("%s: no SNP predicts it, so everybody gets the same score.", trait)

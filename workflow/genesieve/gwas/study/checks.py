@@ -60,7 +60,7 @@ def _check_new_cohort(new: NewCohort, cohort: Cohort, study: Study) -> None:
     tables = SampleTables(new, study)
     for trait in study.traits:
         if column := tables.find(trait.column or trait.name):
-            read_trait(column, cohort.families[trait.name])
+            read_trait(column, cohort.families[trait.name], trait.cases)
     for name, levels in cohort.levels.items():
         if column := tables.find(name):
             read_covariate(column, name, levels)

@@ -166,7 +166,7 @@ def _summary(model: Estimator) -> dict[str, Any]:
     if isinstance(model, IHTCV | MultivariateIHTCV):
         summary |= {"k": model.k_, "k_is_largest_tried": model.k_ == model.path_[-1]}
     if isinstance(model, MultivariateIHT | MultivariateIHTCV):
-        summary["residual_covariance_by_row"] = model.covariance_.ravel().tolist()
+        summary["residual_covariance_by_row"] = np.ravel(model.covariance_).tolist()
     elif model.r_ is not None:
         summary["r"] = model.r_
     return summary

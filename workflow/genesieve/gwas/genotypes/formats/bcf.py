@@ -21,8 +21,8 @@ from genesieve.gwas.genotypes.formats.records import (
     sample_table,
 )
 from genesieve.gwas.genotypes.formats.vcf import check_complete
+from genesieve.gwas.genotypes.formats.vcf_cells import N_FIXED, NO_CALL
 
-NO_CALL = -1
 NO_COPY = -(2**31) + 1  # BCF's code for the copies beyond a sample's ploidy
 
 cyvcf2.cyvcf2.set_htslib_log_level(1)  # errors only
@@ -73,6 +73,8 @@ def _calls(
         if "DS" not in site.FORMAT:
             raise ValueError("the site has neither GT nor DS")
         return calls, False
+    if site.FORMAT[0] != "GT" and _lacks_every_gt(site):  # htslib would end the process
+        return calls, False
     codes = site.format("GT", int)  # five times as fast as `gt_types`
     if _count_alleles(codes.ravel(), calls) > len(calls):
         raise ValueError("a GT names an allele that ALT does not list")
@@ -81,6 +83,11 @@ def _calls(
         counts["polyploid_calls_set_missing"] += int(polyploid.sum())
         calls[:, polyploid] = NO_CALL
     return calls, codes.shape[1] == 1 or codes[:, 1] == NO_COPY
+
+
+def _lacks_every_gt(site: cyvcf2.Variant) -> bool:
+    place, cells = site.FORMAT.index("GT"), str(site).rstrip().split("\t")[N_FIXED:]
+    return all(cell.split(":")[place:][:1] in ([], [""], ["."]) for cell in cells)
 
 
 @kernel

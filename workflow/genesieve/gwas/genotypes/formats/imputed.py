@@ -44,13 +44,13 @@ class DosageScale:
         """Return each sample's DS where it has one, and else its call. Overwrites `fields`."""
         calls, haploid, imputed = fields
         highest = np.fmax.reduce(imputed, axis=1, initial=0)
-        for row in np.flatnonzero(highest > 2 + SLACK):
+        for row in np.flatnonzero(highest > 2 + SLACK).tolist():
             place = f"{self._path}, {chroms[row]}:{positions[row]}"
             raise InputError(f"{place}: a DS of {highest[row]:g} is above 2")
         for row in np.flatnonzero(haploid.any(axis=1)):
             if not (imputed[row, haploid[row]] > 1 + SLACK).any():
                 imputed[row, haploid[row]] *= 2
-        for row in np.flatnonzero(~has_gt):
+        for row in np.flatnonzero(~has_gt).tolist():
             self._scale_without_gt(chroms[row], imputed[row], highest[row])
         np.copyto(imputed, calls, where=~(imputed >= 0))
         return np.minimum(imputed, 2, out=imputed)

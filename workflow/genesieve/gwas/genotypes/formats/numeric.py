@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from genesieve.errors import InputError
@@ -32,7 +33,10 @@ def sample_columns(table: Table) -> pd.DataFrame:
         return pd.DataFrame({"iid": table.names[_n_fixed(table) :]})
     names = {"fid": "fid", "sex": "sex", "phenotype": "PHENO1"}
     others = {names[key]: table.text(key) for key in names if table.find(key) is not None}
-    return pd.DataFrame({"iid": table.text("iid", 0), **others})
+    ids = (
+        table.text("iid", 0) if _n_fixed(table) else pd.Series(range(1, len(table) + 1)).astype(str)
+    )
+    return pd.DataFrame({"iid": ids, **others})
 
 
 def blocks(table: Table, counts: Counter[str]) -> Iterator[Block]:
@@ -60,7 +64,9 @@ def _has_snps_in_rows(table: Table) -> bool:
 def _n_fixed(table: Table) -> int:
     """The number of columns before the genotypes."""
     names = _ABOUT_SNPS if _has_snps_in_rows(table) else _ABOUT_SAMPLES
-    described = {0, *map(table.find, names)}
+    described = set(map(table.find, names))
+    if not (table.holds_numbers(0) and pc.count_distinct(table.cells(0)).as_py() < len(table) / 2):
+        described.add(0)  # ids, unlike genotypes, do not repeat
     return next(column for column in range(len(names) + 2) if column not in described)
 
 

@@ -20,7 +20,7 @@ NO_FAMILY = "0"
 MAX_SAMPLES, MAX_VARIANTS = 2_000_000, 50_000_000
 GENOTYPES_PER_BLOCK = 2**18  # few enough to stay in the processor's cache
 SNP_IDS = ("snp", "rsid", "rs", "marker", "markers", "snp id", "marker id", "variant", "id")
-CHROMOSOMES, POSITIONS = ("chrom", "chr", "chromosome"), ("pos", "position", "bp")
+CHROMOSOMES, POSITIONS = ("chrom", "chr", "chromosome"), ("pos", "position", "bp", "mbp")
 SEX_CODES = {"1": MALE, "m": MALE, "male": MALE, "2": FEMALE, "f": FEMALE, "female": FEMALE}
 
 

@@ -145,7 +145,7 @@ class _Reader:
         n_alts = pc.list_value_length(alts).to_numpy()
         site = np.repeat(np.arange(len(fixed)), n_alts)
         gt, ds = (_place_in_format(fixed["format"], key) for key in ("GT", "DS"))
-        for empty in np.flatnonzero((gt == cells.ABSENT) & (ds == cells.ABSENT)):
+        for empty in np.flatnonzero((gt == cells.ABSENT) & (ds == cells.ABSENT)).tolist():
             self._refuse_site(fixed, empty, "the site has neither GT nor DS")
         if len(site) * self._n_samples > MAX_ALLELES_TIMES_SAMPLES:
             self._refuse_line(numbers[(ends - starts).argmin()])

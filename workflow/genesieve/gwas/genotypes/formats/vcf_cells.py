@@ -170,5 +170,5 @@ def _number(line: Text, at: int) -> tuple[int, float]:
 def _digits(line: Text, at: int) -> tuple[int, int]:
     value = 0
     while ZERO <= line[at] <= ZERO + 9:
-        at, value = at + 1, min(10 * value + np.int64(line[at]) - ZERO, 2**31)
+        at, value = at + 1, min(10 * value + int(line[at]) - ZERO, 2**31)
     return at, value
