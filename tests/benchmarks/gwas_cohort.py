@@ -32,7 +32,8 @@ N_COVARIATES = 12
 METHOD = f"""
 plink2 is the one on PATH (Debian: `apt-get install plink2`).
 Agreement is on the real mice (CD8) and bigsnpr's example cohort (case/control), each with 10
-principal components and `kinship: none`. plink2 prints six digits and fits logistic models in single precision.
+principal components and `kinship: none`. plink2 prints six digits and fits logistic models in
+single precision.
 
 Times are on {THREADS} threads, from the files to the result, on simulated cohorts in LD blocks with
 {N_COVARIATES} covariates; genesieve's exclude the start of Python and compilation. plink2's

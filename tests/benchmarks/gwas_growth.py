@@ -23,8 +23,9 @@ METHOD = f"""
 The usual cohort has {SAMPLES:,} samples and {SNPS:,} SNPs in LD blocks on {CHROMOSOMES}
 chromosomes, in a .bed with {MISSING_CALLS:.1%} of the calls missing. Ten times the size is 3.16
 times the samples and 3.16 times the SNPs. It has two covariates, and a normal and a binary trait.
-In the workflow {MISSING_TRAITS:.0%} of the samples lack these, the mixed model is fitted, and the new
-cohort to predict is a PGEN of the same size. The library's conversions and `from_dosages` take one
+In the workflow {MISSING_TRAITS:.0%} of the samples lack these, the mixed model is fitted, and the
+new cohort to predict is a PGEN of the same size.
+The library's conversions and `from_dosages` take one
 chromosome. The simulated cohort and the simulation study are {SMALL_SAMPLES} x {SMALL_SNPS:,}.
 plink2 writes the files to convert.
 """
@@ -87,6 +88,15 @@ def calls(scale, folder):
     yield Call("Genotypes.transpose_dot", lambda: genotypes.transpose_dot(covariates.to_numpy()))
     yield Call("principal_components", lambda: gwas.principal_components(genotypes))
     snps = independent_snps(genotypes)
+    kinship = gwas.Kinship.of(genotypes)
+    yield Call("Kinship.of", lambda: gwas.Kinship.of(genotypes[1:]))
+    yield Call("estimate_heritability", lambda: gwas.estimate_heritability(genotypes, height))
+    yield Call(
+        "cross_validate, 2 folds",
+        lambda: gwas.cross_validate(
+            gwas.MixedIHT(), genotypes, height, folds=np.arange(n) % 2, kinship=kinship
+        ),
+    )
     yield Call("find_relatives", lambda: gwas.find_relatives(genotypes, snps))
     for family, y in (("normal", height), ("bernoulli", disease)):
         yield Call(

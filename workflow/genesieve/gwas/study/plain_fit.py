@@ -16,7 +16,7 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.iht.estimators import IHT, IHTCV
 from genesieve.gwas.iht.multivariate import MultivariateIHT, MultivariateIHTCV
 from genesieve.gwas.marginal.tests import marginal_tests
-from genesieve.gwas.mixed.finemap import COVERAGE
+from genesieve.gwas.mixed.finemap import credible_set
 from genesieve.gwas.settings import PLAIN_MAX_K, Fitting
 from genesieve.gwas.study import fit as shared
 from genesieve.gwas.study.fit import Effect, Fit
@@ -124,22 +124,11 @@ def _fine_mapped(
         effect,
         se=tests["se"][0],
         neg_log10_p=tests["neg_log10_p"][0],
-        pip=pips[0],
+        pip=pips[order == 0].item(),
         credible_set=rivals[order[:size]],
-        credible_pips=pips[order[:size]],
+        credible_pips=pips[:size],
         purity=np.sqrt(region["r2"].to_numpy()[order[:size]].min()),
     )
-
-
-def credible_set(
-    statistics: NDArray[np.float64], information: NDArray[np.float64], is_itself: NDArray[np.bool_]
-) -> tuple[NDArray[np.intp], NDArray[np.float64], int]:
-    """Return the SNPs' order, likeliest first, their probabilities, and the size of the set."""
-    signal = np.maximum(statistics[is_itself] - 1, 1) * information / information[is_itself]
-    pips = special.softmax((statistics * signal / (1 + signal) - np.log1p(signal)) / 2)
-    order = np.argsort(-pips, kind="stable")
-    last = pips[order][np.searchsorted(pips[order].cumsum(), COVERAGE)]
-    return order, pips, np.count_nonzero(pips >= 0.9999 * min(last, *pips[is_itself]))
 
 
 def _as_additive(genotypes: Genotypes, snps: NDArray[np.intp]) -> Genotypes:
