@@ -6,6 +6,7 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
+from snakemake.profiles import ProfileConfigFileParser
 
 from genesieve.runs.configuration import ANALYSES, load_yaml, plan_of
 from genesieve.runs.imports import library_files
@@ -117,5 +118,13 @@ def test_the_slurm_profile_groups_each_studys_short_jobs_apart():
     assert (
         {name for name in RULES if name.startswith("plot_")} <= set(profile["groups"]) <= set(RULES)
     )
-    # Merged groups would tie one study to another's failure, and squeue alone forgets jobs.
-    assert not {"group-components", "slurm-status-command"} & set(profile)
+    assert "group-components" not in profile  # it would tie one study to another's failure
+
+
+@pytest.mark.parametrize(("status", "command"), [(0, "sacct"), (1, "squeue")])
+def test_the_slurm_profile_asks_sacct_only_where_it_works(tmp_path, monkeypatch, status, command):
+    (tmp_path / "sacct").write_text(f"#!/bin/sh\nexit {status}\n")
+    (tmp_path / "sacct").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with (ROOT / "workflow" / "profiles" / "slurm" / "config.yaml").open() as file:
+        assert ProfileConfigFileParser().parse(file)["slurm-status-command"] == command

@@ -14,7 +14,13 @@ retries: 2 # each retry doubles the job's memory and run time
 latency-wait: 60
 keep-going: true
 
-# The way to ask after jobs is left to the plugin: sacct where it works, since squeue forgets jobs.
+# A run waits for ever on a job whose end it cannot see. squeue soon forgets jobs, and sacct knows none
+# on a cluster without accounting. The plugin only looks whether sacct is installed, so try it.
+__use_yte__: true
+__definitions__:
+  - from subprocess import getstatusoutput
+slurm-status-command: ?"squeue" if getstatusoutput("sacct --noheader --starttime=now")[0] else "sacct"
+slurm-init-seconds-before-status-checks: 5
 
 # A study's figures and its page share one submission.
 groups:
