@@ -20,26 +20,26 @@ include: "workflow/rules/freshness.smk"
 rule all:
     default_target: True
     input:
-        [outputs_of(analysis, configured(analysis)) for analysis in ANALYSES],
+        [analysis.outputs(analysis.configured) for analysis in EVERY.values()],
         "results/index.html",
 
 
 rule published:
     """The public data sets, and the papers' simulations at full size."""
     input:
-        [outputs_of(analysis, published(analysis)) for analysis in ANALYSES],
+        [analysis.outputs(analysis.published) for analysis in EVERY.values()],
 
 
 rule figures:
     """Figures of the configured studies, and of the published ones that have been run."""
     input:
-        [figures_of(analysis, configured(analysis) + finished(analysis)) for analysis in ANALYSES],
+        [analysis.to_draw() for analysis in EVERY.values()],
 
 
-for analysis in ANALYSES:
+for analysis in EVERY.values():
 
     rule:
         name:
-            analysis
+            analysis.name
         input:
-            outputs_of(analysis, configured(analysis)),
+            analysis.outputs(analysis.configured),

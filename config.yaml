@@ -11,55 +11,68 @@ spark:
   master: null # or spark://host:7077, yarn, ...; null runs Spark inside the job, on its threads
   settings: {} # Spark properties, such as {spark.executor.memory: 4g}
 
-# Likely classes of mutations, from their papers (docs/literature.md).
+# What papers say about variants (docs/literature.md).
 literature:
   simulated_papers: # known classes, and 20 new variants to predict
-    simulate: {rows: 300, documents: 170, genes: 12, words: 200, predict: 20}
+    simulate:
+      rows: 300
+      documents: 170
+      genes: 12
+      words: 200
+      predict: 20
+      planted: &planted [GENE101, GENE102, GENE103, GENE104, GENE105] # true in all four analyses
     vocabulary: 500
   # my_study:
-  #   variants: training_variants # Kaggle's files, plain or zipped. Or instead of these two:
-  #   text: training_text         #   table: papers.csv, civic: evidence.tsv, or kaggle: true
-  #   pmi_genes: [BRCA1, CBL] # all genes if left out
-  #   predict: {variants: test_variants, text: test_text}
+  #   papers: papers/ # JATS, PubMed XML, MEDLINE, BioC, PubTator, PDF or text
+  #   variant_list: tumour.maf # or an annotated VCF, or a table of gene and variant
 
-# The genes that differ between two groups of samples (docs/expression.md).
+# The genes whose expression differs between groups of samples (docs/expression.md).
 expression:
   colon: # real: 2,000 genes in 22 normal and 40 tumour tissues (Alon et al. 1999)
     dataset: colon
   simulated: # known truth, so every method is scored
-    simulate: {genes: 2000, samples: [12, 12], changed: 0.05}
+    simulate: {genes: 2000, samples: [12, 12], changed: 0.05, planted: *planted}
   # my_study:
-  #   matrix: expression.csv # genes by samples: intensities, logs or read counts
-  #   samples: samples.csv # one row per sample
-  #   group_column: group
-  #   groups: [normal, tumour] # the reference group first
-  #   pair_column: patient # only for paired samples
-  #   network: {links: 9606.protein.links.v12.0.txt.gz, info: 9606.protein.info.v12.0.txt.gz}
+  #   matrix: counts.tsv # genes by samples: read counts, intensities or logs
+  #   samples: samples.csv # one row per sample, with a column called group
+  #   groups: [control, low, high] # the reference group first
+  #   covariates: [batch, age]
+  #   subject_column: patient # only where samples share a subject
+  #   gene_sets: hallmarks.gmt
 
-# The few SNPs that explain a trait together (docs/gwas.md).
+# The SNPs that explain a trait, and how well they predict it (docs/gwas.md).
 gwas:
   simulated_cohort: # MendelIHT's tutorial: write a PLINK trio, read it, cross-validate normal IHT
-    simulate: {samples: 1000, snps: 10000, causal: 10}
+    simulate: {samples: 1000, snps: 10000, causal: 10, planted: *planted}
     covariates: [sex]
     pcs: 0 # the simulated samples are of one population
   simulated_groups: # its last example: counts on LD blocks, with and without knowing the blocks
     simulation_study: {compare: grouping, families: [negative_binomial], runs: 20}
   # my_study:
-  #   genotypes: cohort.bed # or .pgen, .vcf.gz, .bgen, a list, or a pattern such as chr*.bed
-  #   phenotypes: traits.tsv # with the columns FID and IID, in any order of rows
+  #   genotypes: cohort.bed # or .pgen, .vcf.gz, .bgen, .hmp.txt, or a pattern such as chr*.bed
+  #   phenotypes: traits.tsv # with a column of sample ids, in any order of rows
   #   traits: [height, diabetes] # one job each; 0/1 and 1/2 are taken as control and case
   #   covariates: [age, sex]
-  #   pcs: 10
-  #   max_k: 20
+  #   genes: annotation.gtf.gz # to name each locus's gene
   #   predict: {genotypes: replication.vcf.gz}
 
-# Corresponding proteins across species' interaction networks (docs/alignment.md).
+# Orthologs, new interactions and conserved complexes across species (docs/alignment.md).
 alignment:
   simulated_networks: # four networks with known protein families
-    simulate: {proteins: [600, 800, 1000, 1200]}
+    simulate: {proteins: [600, 800, 1000, 1200], planted: *planted}
     fuse: {max_iterations: 300}
   # my_study:
   #   networks: {human: BIOGRID-Homo_sapiens.tab3.txt, yeast: yeast_edges.tsv}
-  #   similarity: [human_yeast.blast.tsv] # BLAST or DIAMOND tables, or protein, protein, score
-  #   annotations: {human: goa_human.gaf.gz, yeast: goa_yeast.gaf.gz} # optional: only for judging
-  #   ontology: go-basic.obo
+  #   sequences: {human: human.fasta.gz, yeast: yeast.fasta.gz} # or hits: similarity: [hits.tsv]
+
+# The genes that several of the studies above support (docs/evidence.md).
+evidence:
+  simulated_genes: # should put the five planted genes first
+    studies:
+      - literature/simulated_papers
+      - expression/simulated
+      - gwas/simulated_cohort
+      - alignment/simulated_networks
+  # my_study:
+  #   studies: [expression/my_study, gwas/my_study, literature/my_study]
+  #   orthologs: alignment/my_study # only if they are of different species

@@ -38,7 +38,7 @@ def test_a_rule_is_fully_declared_and_shares_its_name_with_one_short_script(name
     assert f'{script.relative_to(ROOT)}"' in body
     assert len(script.read_text().splitlines()) <= 50
     if not name.startswith("download_"):  # editing the downloader must fetch nothing anew
-        assert re.search(rf'library\(\s*("shared", )?"{name}"', body)
+        assert re.search(rf'library(_files)?\(\s*(SHARED / )?"{name}(\.py)?"', body)
         assert re.search(rf"log:\n.*\b{name}", body)
 
 

@@ -18,7 +18,8 @@ from genesieve.runs.provenance import checksums_as_read
 from genesieve.runs.stamps import stamp_of, stamp_study
 from tests.runs import ROOT, call, jobs_in
 
-STUDY = {"matrix": "matrix.csv", "samples": "samples.csv", "groups": ["normal", "tumour"]}
+FILES = {"matrix": "matrix.csv", "samples": "samples.csv"}
+STUDY = FILES | {"groups": ["normal", "tumour"], "scale": "log2"}
 FOLDER = StudyFolder("expression", "mine")
 LONG_AGO = (1e9, 1e9)
 

@@ -52,117 +52,9 @@ wildcard_constraints:
     study="[^/]+",
 
 
-# Studies
-
-
-def study_of(analysis, wildcards):
-    return SETTINGS[analysis][wildcards.study]
-
-
-def setting(analysis, key):
-    """One setting of the job's study, for `params` or `input`."""
-    return lambda wildcards: study_of(analysis, wildcards)[key]
-
-
-def settings(analysis, *keys):
-    """Several settings of the job's study, as a dictionary."""
-    return lambda wildcards: {key: study_of(analysis, wildcards)[key] for key in keys}
-
-
 def one_of(names):
     """A wildcard constraint that matches these names and nothing else."""
     return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def studies_where(analysis, condition):
-    """A wildcard constraint for the studies whose settings meet a condition."""
-    return one_of(name for name, study in SETTINGS[analysis].items() if condition(study))
-
-
-def published(analysis):
-    return [name for name in SETTINGS[analysis] if name.startswith(PUBLISHED_PREFIX)]
-
-
-def configured(analysis):
-    return [name for name in SETTINGS[analysis] if name not in published(analysis)]
-
-
-def finished(analysis):
-    """The published studies whose tables are on disk."""
-    return [
-        name
-        for name in published(analysis)
-        if all(map(os.path.exists, tables_of(analysis, [name])))
-    ]
-
-
-# Files
-
-
-def result(analysis, name, study="{study}"):
-    return f"results/{analysis}/{study}/{name}"
-
-
-def tables_of(analysis, studies):
-    return [
-        result(analysis, table, study)
-        for study in studies
-        for table in plan_of(analysis).tables(SETTINGS[analysis][study])
-    ]
-
-
-def figures_of(analysis, studies):
-    return [
-        result(analysis, f"figures/{stem}.{suffix}", study)
-        for study in studies
-        for stem in plan_of(analysis).figures(SETTINGS[analysis][study])
-        for suffix in ("png", "pdf")
-    ]
-
-
-def pages_of(analysis, studies):
-    return [result(analysis, "study.html", study) for study in studies]
-
-
-def outputs_of(analysis, studies):
-    return [files(analysis, studies) for files in (tables_of, figures_of, pages_of)]
-
-
-def checks_of(analysis, study):
-    """The mark that a study's files have passed its check, if there is anything to check."""
-    has_check = analysis != "evidence" and plan_of(analysis).inputs(SETTINGS[analysis][study])
-    has_check = has_check and hasattr(plan_of(analysis).Study, "checked")
-    return [result(analysis, CHECKED, study)] if has_check else []
-
-
-def shown(analysis, name, caption):
-    """A result that the report shows, captioned by workflow/report/<analysis>/<caption>.rst."""
-    return report(
-        result(analysis, name),
-        caption=str(ROOT / "workflow" / "report" / analysis / f"{caption}.rst"),
-        category=analysis_title(analysis),
-        subcategory="{study}",
-        labels={"result": name.removeprefix("figures/")},
-    )
-
-
-def figure(analysis, stem, caption=None):
-    """A figure's PNG, which the report shows, and its PDF."""
-    png = shown(analysis, f"figures/{stem}.png", caption or stem)
-    return [png, result(analysis, f"figures/{stem}.pdf")]
-
-
-def library(analysis, rule, *modules):
-    """The library files behind a rule's script: as inputs, they rerun it when they change."""
-    return library_files(ROOT / "scripts" / analysis / f"{rule}.py", *modules)
-
-
-def log_of(analysis, name):
-    return f"logs/{analysis}/{{study}}/{name}.log"
-
-
-def benchmark_of(analysis, name):
-    return f"logs/{analysis}/{{study}}/{name}.benchmark.tsv"
 
 
 def plain(value):
@@ -175,6 +67,10 @@ class Analysis:
 
     def __init__(self, name):
         self.name, self.plan, self.studies = name, plan_of(name), SETTINGS[name]
+        self.published = [study for study in self.studies if study.startswith(PUBLISHED_PREFIX)]
+        self.configured = [study for study in self.studies if study not in self.published]
+
+    # Settings
 
     def of(self, function):
         """`function` of the job's study, for `input`, `params` or `threads`."""
@@ -198,23 +94,67 @@ class Analysis:
         is_unlabelled = self.plan.is_simulated(self.studies[name]) and "simulat" not in name.lower()
         return f"{name} (simulated)" if is_unlabelled else name
 
+    # A rule's files
+
     def result(self, name, study="{study}"):
-        return result(self.name, name, study)
+        return f"results/{self.name}/{study}/{name}"
 
     def shown(self, name, caption):
-        return shown(self.name, name, caption)
+        """A result that the report shows, captioned by workflow/report/<analysis>/<caption>.rst."""
+        return report(
+            self.result(name),
+            caption=str(ROOT / "workflow" / "report" / self.name / f"{caption}.rst"),
+            category=analysis_title(self.name),
+            subcategory="{study}",
+            labels={"result": name.removeprefix("figures/")},
+        )
 
     def figure(self, stem, caption=None):
-        return figure(self.name, stem, caption)
+        """A figure's PNG, which the report shows, and its PDF."""
+        png = self.shown(f"figures/{stem}.png", caption or stem)
+        return [png, self.result(f"figures/{stem}.pdf")]
 
     def library(self, rule):
-        return library(self.name, rule)
+        """The library files behind a rule's script: as inputs, they rerun it when they change."""
+        return library_files(ROOT / "scripts" / self.name / f"{rule}.py")
 
     def log(self, name):
-        return log_of(self.name, name)
+        return f"logs/{self.name}/{{study}}/{name}.log"
 
     def benchmark(self, name):
-        return benchmark_of(self.name, name)
+        return f"logs/{self.name}/{{study}}/{name}.benchmark.tsv"
+
+    # A study's files
+
+    def tables(self, study):
+        return [self.result(table, study) for table in self.plan.tables(self.studies[study])]
+
+    def figures(self, study):
+        stems = self.plan.figures(self.studies[study])
+        return [
+            self.result(f"figures/{stem}.{suffix}", study)
+            for stem in stems
+            for suffix in ("png", "pdf")
+        ]
+
+    def checks(self, study):
+        """The mark that a study's files have passed its check, if there is anything to check."""
+        has_check = self.name != "evidence" and self.plan.inputs(self.studies[study])
+        return [self.result(CHECKED, study)] if has_check else []
+
+    def outputs(self, studies):
+        return [
+            [*self.tables(study), *self.figures(study), self.result("study.html", study)]
+            for study in studies
+        ]
+
+    def to_draw(self):
+        """The figures of the configured studies, and of the published ones that have been run."""
+        finished = [name for name in self.published if all(map(os.path.exists, self.tables(name)))]
+        return [self.figures(study) for study in self.configured + finished]
+
+
+EVERY = {name: Analysis(name) for name in ANALYSES}
 
 
 # Resources

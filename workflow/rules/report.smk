@@ -7,31 +7,32 @@
 report: "../report/workflow.rst"
 
 
+SHARED = ROOT / "scripts" / "shared"
 TEMPLATES = sorted((PACKAGE / "pages" / "templates").iterdir())
 
 
 rule record_study:
     """Record versions, seed, settings and input checksums; gather the study's page."""
     input:
-        sources=lambda w: plan_of(w.analysis).inputs(study_of(w.analysis, w)),
-        tables=lambda w: tables_of(w.analysis, [w.study]),
-        figures=lambda w: figures_of(w.analysis, [w.study]),
-        checked=lambda w: checks_of(w.analysis, w.study),
+        sources=lambda w: plan_of(w.analysis).inputs(SETTINGS[w.analysis][w.study]),
+        tables=lambda w: EVERY[w.analysis].tables(w.study),
+        figures=lambda w: EVERY[w.analysis].figures(w.study),
+        checked=lambda w: EVERY[w.analysis].checks(w.study),
         templates=TEMPLATES,
-        code=lambda w: library("shared", "record_study", f"genesieve.{w.analysis}.study.page"),
+        code=lambda w: library_files(SHARED / "record_study.py", f"genesieve.{w.analysis}.study.page"),
     output:
-        provenance=result("{analysis}", "provenance.json"),
+        provenance="results/{analysis}/{study}/provenance.json",
         page=report(
-            result("{analysis}", "study.html"),
+            "results/{analysis}/{study}/study.html",
             caption="../report/study.rst",
             category=lambda wildcards: analysis_title(wildcards.analysis),
             subcategory="{study}",
             labels={"result": "The answer"},
         ),
     log:
-        log_of("{analysis}", "record_study"),
+        "logs/{analysis}/{study}/record_study.log",
     benchmark:
-        benchmark_of("{analysis}", "record_study")
+        "logs/{analysis}/{study}/record_study.benchmark.tsv"
     wildcard_constraints:
         analysis=one_of(ANALYSES),
     conda:
@@ -41,7 +42,7 @@ rule record_study:
         runtime=scaled(5, 0.001),
     params:
         seed=SEED,
-        settings=lambda w: plain(study_of(w.analysis, w)),
+        settings=lambda w: plain(SETTINGS[w.analysis][w.study]),
     script:
         "../../scripts/shared/record_study.py"
 
@@ -49,9 +50,9 @@ rule record_study:
 rule index_studies:
     """List every study with its headline. The hooks do so too, for runs that fail or do less."""
     input:
-        pages=[pages_of(analysis, configured(analysis)) for analysis in ANALYSES],
+        studies=[analysis.outputs(analysis.configured) for analysis in EVERY.values()],
         templates=TEMPLATES,
-        code=library("shared", "index_studies"),
+        code=library_files(SHARED / "index_studies.py"),
     output:
         index="results/index.html",
     log:

@@ -145,12 +145,6 @@ def _check_names(names: Iterable[str]) -> None:
 
 def _checked_study(analysis: str, given: Any, settings: Mapping[str, Any]) -> Any:
     plan = plan_of(analysis)
-    if not hasattr(plan.Study, "checked"):
-        from genesieve.location import ROOT
-        from genesieve.runs import legacy
-
-        schema = legacy.load_yaml(ROOT / "workflow" / "schemas" / f"{analysis}.schema.yaml")
-        return legacy._complete_study(given, schema, analysis, "")
     study = plan.Study.checked(given)
     plan.check(study)
     if analysis == "evidence":

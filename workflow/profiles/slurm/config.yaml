@@ -35,6 +35,7 @@ groups:
   plot_gene_lists: short
   plot_gene_network: short
   plot_gene_roc: short
+  plot_loci: short
   plot_papers: short
   plot_pmi: short
   plot_selection_comparison: short
