@@ -4,12 +4,13 @@ ARGS ?=
 
 UV_VERSION := 0.14.0
 SNAKEMAKE := .venv/bin/snakemake --cores all
+RUN := .venv/bin/genesieve run --cores all
 PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
 
 .PHONY: run test test-deployment figures report lint benchmark lock setup
 
 run: setup
-	@.venv/bin/genesieve run --cores all $(ARGS)
+	@$(RUN) $(ARGS)
 
 test: setup
 	.venv/bin/pytest --numprocesses 2 --dist loadfile
@@ -18,7 +19,7 @@ test-deployment: setup
 	.venv/bin/pytest -m deployment
 
 figures: setup
-	@.venv/bin/genesieve run --cores all figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)
+	@$(RUN) figures --forcerun $(PLOT_RULES) --allowed-rules figures $(PLOT_RULES) $(ARGS)
 
 report: run
 	$(SNAKEMAKE) --report report.html $(ARGS)

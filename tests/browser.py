@@ -3,9 +3,10 @@
 import os
 import shutil
 from contextlib import contextmanager
+from urllib.parse import unquote
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -36,3 +37,27 @@ def opened(browser, path, width=1280):
 def column(table, number):
     """The text of a listing's visible cells in one column, counted from 1."""
     return table.locator(f"tbody tr td:nth-child({number})").all_text_contents()
+
+
+def assert_page_works(page, folder):
+    """A study's page shows all its figures, links to files, and sorts and searches its main table."""
+    widths = page.eval_on_selector_all("img", "all => all.map(image => image.naturalWidth)")
+    assert len(widths) == len(list(folder.glob("figures/*.png")))
+    assert min(widths) > 0
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+    for link in page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))"):
+        assert link.startswith("#") or (folder / unquote(link)).exists()
+
+    listing = page.locator(".dt-container").first
+    heading = listing.locator("th.dt-right").first
+    number = heading.evaluate("cell => cell.cellIndex + 1")
+    for sign, state in ((1, "ascending"), (-1, "descending")):
+        heading.click()
+        expect(heading).to_have_attribute("aria-sort", state)
+        values = [sign * float(cell) for cell in column(listing, number) if cell]
+        assert values == sorted(values)
+    word = column(listing, 1)[0]
+    listing.locator("input[type=search]").fill("no such word")
+    expect(listing.locator("td.dt-empty")).to_be_visible()
+    listing.locator("input[type=search]").fill(word)
+    expect(listing.locator("tbody tr").first).to_contain_text(word)

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from tests.runs import REFERENCE_DATA, ROOT, SNAKEMAKE, call, copy_checkout
+from tests.runs import QUIET, REFERENCE_DATA, ROOT, SNAKEMAKE, call, copy_checkout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -44,5 +44,5 @@ def run_workflow():
 def default_run(tmp_path_factory):
     """A copy of the checkout in which the default studies have run on two cores."""
     folder = copy_checkout(tmp_path_factory.mktemp("default"))
-    call(*SNAKEMAKE, "--cores", "2", cwd=folder)
+    (folder / "printed.txt").write_text(call(*QUIET, "--cores", "2", cwd=folder))
     return folder

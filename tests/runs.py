@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 REFERENCE_DATA = ROOT.parent / "shared"
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+QUIET = [*SNAKEMAKE, "--logger", "genesieve"]  # as `genesieve run`, on the Snakefile at hand
 SOURCES = ["Snakefile", "config.yaml", "Makefile", "pyproject.toml", "README.md"]
 SOURCE_FOLDERS = ["workflow", "scripts", "envs", "profiles"]
 

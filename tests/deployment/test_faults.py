@@ -144,6 +144,7 @@ def test_a_full_disk_loses_nothing_and_spark_rules_run_side_by_side(default_run,
         mount -o remount,size=1g . && "$@" && cp -r results ..
     """
     command = [*COMMAND, "--cores", "2", "--max-threads", "1"]
+    command += ["--config", "spark={master: 'local[1]'}"]
     output = call("unshare", "--mount", "bash", "-c", script, "-", *command, cwd=tmp_path)
     assert "No space left" in output or "out of disk space" in output
     assert_same_tables(tmp_path, default_run)

@@ -19,7 +19,9 @@ rule record_study:
         figures=lambda w: EVERY[w.analysis].figures(w.study),
         checked=lambda w: EVERY[w.analysis].checks(w.study),
         templates=TEMPLATES,
-        code=lambda w: library_files(SHARED / "record_study.py", f"genesieve.{w.analysis}.study.page"),
+        code=lambda w: library_files(
+            SHARED / "record_study.py", f"genesieve.{w.analysis}.study.page"
+        ),
     output:
         provenance="results/{analysis}/{study}/provenance.json",
         page=report(

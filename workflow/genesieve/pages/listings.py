@@ -26,7 +26,7 @@ def listing_content(listing: Listing, room: int) -> tuple[dict[str, Any], int]:
             kind, values = "prose", list(map(_marked, column, *(frame[key] for key in bounds)))
         else:
             kind, values = _cells(column)
-        columns.append({"name": str(name).replace("_", " "), "kind": kind})
+        columns.append({"name": str(name), "kind": kind})
         cells.append(values)
 
     rows, kept, size, step = list(zip(*cells, strict=True)), 0, 0, _ROWS_AT_ONCE

@@ -41,4 +41,5 @@ groups:
   plot_selection_comparison: short
   plot_shaving_study: short
   plot_structure: short
+  plot_variants: short
   record_study: short

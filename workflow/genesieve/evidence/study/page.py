@@ -48,13 +48,13 @@ def describe(folder: Path, study: Study) -> Page:
             "Genes",
             "Ordered by sources, the number of studies that support the gene. Each study's own "
             "figures follow; they are not combined into one probability.",
-            genes,
+            genes.drop(columns=[key for key in ids[1:] if _repeats_gene(genes, key)]),
             "genes.tsv",
         ),
         Listing(
             "Overlap of each pair of studies",
             "Among the background genes, those that each study supports, those that both do, and "
-            "the chance of so many (adjusted p allows for the number of pairs).",
+            "the chance of so many (adjusted_p allows for the number of pairs).",
             overlap,
             "overlap.tsv",
         ),
@@ -68,6 +68,10 @@ def describe(folder: Path, study: Study) -> Page:
         methods=_methods(study),
         references=["Fisher RA (1935). The logic of inductive inference. J R Stat Soc 98:39-82."],
     )
+
+
+def _repeats_gene(genes: pd.DataFrame, column: str) -> bool:
+    return bool((genes[column].eq(genes["gene"]) | genes[column].eq("")).all())
 
 
 def _leaders(genes: pd.DataFrame, most: int, studies: int) -> Iterator[str]:
@@ -97,7 +101,8 @@ def _notices(studies: pd.DataFrame) -> Iterator[str]:
     for row in studies[studies["unmapped_supported"] > 0].itertuples():
         yield (
             f"{counted(row.unmapped_ids, 'id')} of {row.study}, {row.unmapped_supported:,} of them "
-            "supported, could not be mapped to the other studies' genes; unmapped.tsv lists them."
+            "supported, could not be mapped to a symbol, an ortholog or another study's id. "
+            "unmapped.tsv lists them."
         )
     if studies["study"].str.startswith(("literature/", "alignment/")).sum() > 1:
         yield (

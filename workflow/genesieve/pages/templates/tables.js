@@ -26,7 +26,7 @@ for (const table of document.querySelectorAll("table.listing")) {
   new DataTable(table, {
     data: rows,
     columns: columns.map(({ name, kind }) => ({
-      title: escape(name),
+      title: escape(name).replace(/[_/:]/g, "$&<wbr>"),
       type: kind === "number" ? "number" : "string",
       className: kind === "prose" ? "prose" : "",
       render,
@@ -34,6 +34,7 @@ for (const table of document.querySelectorAll("table.listing")) {
     order: [],
     autoWidth: false,
     language: { emptyTable: "None" },
+    paging: rows.length > 10,
     layout: { topStart: "search", topEnd: "pageLength" },
   });
 }
