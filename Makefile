@@ -59,5 +59,6 @@ setup: .venv/installed
 	$(PYTHON) -m venv "$$venv"; \
 	"$$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION); \
 	"$$venv/bin/uv" pip install --quiet --python "$$venv/bin/python" --compile-bytecode \
-	    --requirement envs/requirements.txt --editable .
+	    --requirement envs/requirements.txt --editable .; \
+	"$$venv/bin/python" -m compileall -q workflow
 	@touch $@

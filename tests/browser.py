@@ -40,7 +40,7 @@ def column(table, number):
 
 
 def assert_page_works(page, folder):
-    """A study's page shows all its figures, links to files, and sorts and searches its main table."""
+    """A study's page shows all its figures, links to files, and sorts and searches a table."""
     widths = page.eval_on_selector_all("img", "all => all.map(image => image.naturalWidth)")
     assert len(widths) == len(list(folder.glob("figures/*.png")))
     assert min(widths) > 0

@@ -1,6 +1,7 @@
 """Run a rule's script: its log, its threads and its errors."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -10,6 +11,11 @@ from typing import Any, Protocol, TextIO
 from genesieve import progress
 from genesieve.errors import FAILURE_PREFIX, InputError
 from genesieve.threads import limit_threads
+
+# Looking for garbage among freshly imported modules takes a third of a short job's time. Scripts
+# import this module first, and `run` turns the collector on again.
+if hasattr(sys.modules["__main__"], "snakemake"):
+    gc.disable()
 
 
 class Job(Protocol):
@@ -29,6 +35,8 @@ class Job(Protocol):
 def run(main: Callable[[Job], None]) -> None:
     """Call ``main`` with all output in the log; the terminal gets warnings, progress and errors."""
     job: Job = sys.modules["__main__"].snakemake  # set by Snakemake's preamble to the script
+    gc.freeze()
+    gc.enable()
     with os.fdopen(os.dup(2), "w") as terminal:
         _redirect_output(job.log[0])
         _show_messages(terminal, job)
@@ -41,6 +49,7 @@ def run(main: Callable[[Job], None]) -> None:
             print(f"\n{message}", file=sys.stderr)
             print(_over_the_bar(terminal) + message, file=terminal)
             raise SystemExit(1) from None
+    gc.freeze()  # the process ends, so a last collection would free nothing of use
 
 
 def _explain(error: Exception, job: Job) -> str:
