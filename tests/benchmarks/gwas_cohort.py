@@ -27,7 +27,7 @@ from tests.gwas.cohorts import analyse, plink2, read_report, write_plink
 from tests.runs import REFERENCE_DATA
 
 THREADS = numba.get_num_threads()
-SHAPE, CONVERTED_SNPS, BIOBANK_SHAPE = (10_000, 10_000), 4000, (200_000, 10_000)
+SHAPE, CONVERTED_SNPS, BIOBANK_SHAPE = (10_000, 10_000), 4000, (100_000, 10_000)
 N_COVARIATES = 12
 METHOD = f"""
 plink2 is the one on PATH (Debian: `apt-get install plink2`).

@@ -92,7 +92,7 @@ def test_numeric_matrix_in_any_coding_and_either_way_round(tmp_path, coded, corn
 def test_numeric_matrix_takes_a_map_and_names_a_wrong_cell(tmp_path):
     table, places = pd.DataFrame(DOSAGES.copy(), LINES, SNPS), tmp_path / "map.txt"
     table.to_csv(tmp_path / "a.csv")
-    places.write_text("SNP\tChromosome\tPosition\nrs2\t5\t700\nrs0\tX\t30\n")
+    places.write_text("SNP\tChromosome\tPosition\nrs2\t5.0\t700\nrs0\tX\t30\n")
     snps = read_genotypes(tmp_path / "a.csv", snp_map=places).snps
     assert snps[["chrom", "pos"]][:3].to_numpy().tolist() == [["X", 30], ["0", 0], ["5", 700]]
     places.write_text("SNP\tChromosome\tPosition\nm2\t5\t700\n")
@@ -136,7 +136,7 @@ def test_vcf_fields_in_any_order_and_of_any_version(tmp_path):
         "X 5 males A G . . . GT:DS 1:0.9 0:0.1 0/1:0.9 .:0.5",
     ]
     vcf = write_vcf(tmp_path / "a.vcf", "abcd", *sites)
-    vcf.write_bytes(vcf.read_bytes().replace(b"\n", b"\r\n")[:-2])
+    vcf.write_bytes(vcf.read_bytes().replace(b"\n", b" \r\n")[:-2])
     expected = [[NAN] * 4, [1, NAN, 2, NAN], [1, 2, 0, 1], [0.3, 1.2, 1.7, 1], [1.8, 0.2, 0.9, 1]]
     np.testing.assert_allclose(read_genotypes(vcf).dosages().T, expected, atol=1e-4)
 

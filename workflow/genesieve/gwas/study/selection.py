@@ -58,6 +58,7 @@ def describe_fit(fit: Fit, data: TraitData, cohort: Cohort, settings: Fitting) -
         "link": data.family.link,
         "snps_selected": len(support),
         **fit.summary,
+        "covariates": data.covariates.shape[1],
         "components_adjusted_for": len(data.component_names),
         "sex_added_for_x_and_y": SEX_COVARIATE in fit.covariates,
     }

@@ -47,7 +47,7 @@ class DosageScale:
         for row in np.flatnonzero(highest > 2 + SLACK).tolist():
             place = f"{self._path}, {chroms[row]}:{positions[row]}"
             raise InputError(f"{place}: a DS of {highest[row]:g} is above 2")
-        for row in np.flatnonzero(haploid.any(axis=1)):
+        for row in np.flatnonzero(haploid.any(axis=1)).tolist():
             if not (imputed[row, haploid[row]] > 1 + SLACK).any():
                 imputed[row, haploid[row]] *= 2
         for row in np.flatnonzero(~has_gt).tolist():

@@ -79,11 +79,16 @@ def text_variants(table: Table, *, snp: int, chrom: int | None, pos: int | None)
         positions *= 1e6
     return pd.DataFrame(
         {
-            "chrom": chroms.mask(chroms.str.lower().isin(MISSING), "0"),
+            "chrom": chroms.map({label: _chromosome(label) for label in chroms.unique()}),
             "snp": table.text(snp),
             "pos": np.rint(positions).astype(np.int64),
         }
     )
+
+
+def _chromosome(label: str) -> str:
+    """pandas writes chromosome 1 as 1.0 if another is missing."""
+    return "0" if label.lower() in MISSING else label.removesuffix(".0")
 
 
 def sample_table(columns: pd.DataFrame) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def read_samples(path: Path) -> pd.DataFrame:
     check_complete(existing(path))
     with open_text(path) as text:
         line = next((line for line in text if line.strip() and not line.startswith("##")), "")
-    names = line.rstrip("\n").split("\t")
+    names = line.rstrip().split("\t")
     if names[0] != HEADER:
         raise InputError(f"{path}: not a VCF, whose header ends with {HEADER} and a tab")
     if len(names) <= cells.N_FIXED:
@@ -51,7 +51,8 @@ def read_blocks(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Bl
     """Yield the dosages of each ALT allele: a sample's DS if it has one, and else its GT."""
     reader = _Reader(path, n_samples, counts)
     with open_binary(path) as stream:
-        next(line for line in stream if HEADER.encode() in line[:10])
+        if not any(HEADER.encode() in line[:10] for line in stream):
+            raise InputError(f"{path}: a VCF must be UTF-8, with a line feed after each line")
         for piece in _pieces(stream):
             yield from reader.read(np.frombuffer(piece, np.uint8))
     reader.scale.check()
@@ -97,7 +98,8 @@ class _Reader:
     def read(self, text: NDArray[np.uint8]) -> Iterator[Block]:
         ends = np.flatnonzero(text == cells.NEWLINE)
         starts = np.append(0, ends[:-1] + 1)
-        ends -= text[ends - 1] == ord("\r")
+        while (padded := (ends > starts) & np.isin(text[ends - 1], list(b"\r "))).any():
+            ends -= padded
         starts, ends = starts[ends > starts], ends[ends > starts]
         if not len(starts):
             return
