@@ -12,7 +12,7 @@ from genesieve.alignment.clusters import membership, renumber
 def match_progressively(
     spans: list[slice], links_to_earlier: Callable[[int], Iterable[sparse.csr_array]]
 ) -> np.ndarray:
-    """FUSE's k-partite matching: add one species after another to the clusters so far.
+    """Return FUSE's k-partite matching, which adds one species after another to the clusters.
 
     `links_to_earlier(i)` gives the weights between species i (rows) and all proteins before it,
     in blocks of rows. A cluster's weight towards a protein is the sum over its members.
@@ -38,11 +38,17 @@ def place_species(labels: np.ndarray, span: slice, gains: sparse.csr_array) -> n
 
 
 def max_weight_matching(weights: sparse.csr_array) -> np.ndarray:
-    """Each row's column, or -1, in a matching of the largest total weight.
+    """Return each row's column, or -1, in a matching of the largest total weight.
 
     SciPy's sparse solver wants full matchings and, to be sure to stop, integer weights; this is
     the same shortest augmenting path method without either.
     """
+    if weights.shape[0] > weights.shape[1]:
+        # A row that must stay unmatched searches the whole graph, so the smaller side searches.
+        owner = max_weight_matching(weights.T.tocsr())
+        partner = np.full(weights.shape[0], -1)
+        partner[owner[owner >= 0]] = np.flatnonzero(owner >= 0)
+        return partner
     strongest_first = np.argsort(-weights.max(axis=1).toarray(), kind="stable")
     return _augment(
         weights.indptr.astype(np.int64),
@@ -132,7 +138,7 @@ def _set_distance(queue: np.ndarray, place: int, distance: float) -> None:
 
 @kernel(inline="always")
 def _nearest_place(queue: np.ndarray) -> int:
-    """The first place with the least distance."""
+    """Return the first place with the least distance."""
     node = 1
     while node < len(queue) // 2:
         node = 2 * node + (queue[2 * node] != queue[node])
