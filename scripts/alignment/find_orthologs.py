@@ -1,6 +1,8 @@
 """Find orthologs, and from them conserved interactions, complexes and new interactions."""
 
+from genesieve.alignment.aligners.baselines import align_reciprocal
 from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.members import cluster_table
 from genesieve.alignment.findings.graphml import write_graphml
 from genesieve.alignment.findings.tables import gather_findings, protein_symbols
 from genesieve.alignment.problem import Problem
@@ -16,6 +18,7 @@ def main(job: Job) -> None:
     findings = gather_findings(hits, protein_symbols(problem, references.symbols))
     for name, table in vars(findings).items():
         write_table(table, job.output[name])
+    write_table(cluster_table(hits, align_reciprocal(hits)), job.output.baseline)
     write_graphml(findings.modules, findings.module_edges, job.output.graph)
     write_summary(count_findings(hits, findings, references.orthologs), job.output.counts)
 

@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-from genesieve.alignment.aligners.baselines import align_reciprocal
-from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.evaluation.measures import coverage, score_alignments
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.alignment.settings import BASELINE
 from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
@@ -15,9 +12,10 @@ from genesieve.results import write_table
 def main(job: Job) -> None:
     problem, references = Problem.load(job.input.problem), References.load(job.input.references)
     alignments = {
-        Path(path).parent.name: problem.read_clusters(path) for path in job.input.clusters
+        Path(path).parent.name: problem.read_clusters(path)
+        for path in [*job.input.clusters, job.input.baseline]
     }
-    alignments |= {BASELINE: align_reciprocal(Hits(problem)), **references.peers}
+    alignments |= references.peers
     write_table(score_alignments(problem, alignments, references), job.output.metrics)
     write_table(coverage(problem, alignments), job.output.coverage)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from genesieve.alignment import Fuse, read_problem, read_references, score_alignments
 from genesieve.alignment.aligners.hits import Hits
+from genesieve.alignment.aligners.members import cluster_support
 from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.aligners.refined import align_refined
 from genesieve.alignment.clusters import drop_unaligned, membership
@@ -63,20 +64,22 @@ def variants_of_refined(problem, factors):
         hits = Hits(problem)
         loadings = sparse.block_diag(source.loadings, format="csr")
         scores = hits.sandwich(loadings, sparse.csr_array(source.links), loadings).clip(1e-6)
-        affinity = hits.affinity
-        hits.affinity = affinity * (1 + hits.relative(scores))
-        yield f"times 1 + relative {name} score", align_refined(hits)
-        hits.affinity = hits.propagate(((0.6 * hits.weights + 0.4 * scores) * hits.agreement) ** 2)
-        yield f"{name} mixed in as FUSE does", align_refined(hits)
+        mixed = hits.matrix(0.6 * hits.weights + 0.4 * scores)
+        hits.evidence = hits.evidence * np.sqrt(1 + hits.relative(scores))
+        yield f"raised by the relative {name} score", align_refined(hits)
+        yield (
+            f"{name} mixed in as FUSE does",
+            align_refined(Hits(replace(problem, similarity=mixed))),
+        )
 
 
 def by_support(problem, labels, terms):
     """The share of consistent or pure clusters, by their members' mean support."""
     labels = drop_unaligned(labels, problem.species_of)
     members = membership(labels)
-    support = ((Hits(problem).support(labels) @ members) / members.sum(axis=0))[labels]
-    bands = np.digitize(support, [0.1, 0.4, 0.7])
-    names = ["under 0.1", "0.1 to 0.4", "0.4 to 0.7", "0.7 or more"]
+    mean = ((cluster_support(Hits(problem), labels) @ members) / members.sum(axis=0))[labels]
+    bands = np.digitize(mean, [0.3, 0.6, 0.9])
+    names = ["under 0.3", "0.3 to 0.6", "0.6 to 0.9", "0.9 or more"]
     found = [consistency(np.where(bands == band, labels, -1), terms) for band in range(4)]
     cells = [f"{x['share']:.2f} of {x['annotated']}" if x["annotated"] else "" for x in found]
     return dict(zip(names, cells, strict=True))
@@ -186,7 +189,8 @@ def main(folder):
         method="NAPAbench's networks are simulated. Its cells are correct nodes / specificity / "
         "share of true pairs found, and the ratio is that of the shares of wrong clusters. The "
         "constants of `refined` and `families` were chosen on the tuning sets and on the five "
-        "species' GO scores, so only the held-out sets are an unbiased test; no aligner reads GO "
+        "species' GO scores and curated orthologs, "
+        "so only the held-out sets are an unbiased test; no aligner reads GO "
         "or the truth. The peers' rows score saved alignments of FUSE.exe (on 1 - E weights), "
         "SMETANA and NetCoffee. GO is that of 2019 (yeast: 2020), with experimental evidence other "
         "than IPI, at depth 5 (BP) and 4 (MF). Small clusters are more often consistent, so the "

@@ -12,6 +12,7 @@ from genesieve.alignment import (
     Fuse,
     Problem,
     align,
+    find_orthologs,
     read_problem,
     read_references,
     score_alignments,
@@ -27,6 +28,7 @@ SEED = 808
 SHARES = (0.4, 0.25, 0.2, 0.15)
 PROTEINS = 20_000
 FUSE_PROTEINS = 4_000
+SEARCHED_PROTEINS = 2_000
 FUSE = {"max_iterations": 30}
 ALL_PAIRS = 100
 # A family of m proteins a species has m^2 hits, and an optimal matching of them takes m^3 steps.
@@ -37,7 +39,7 @@ The usual input is four networks with {PROTEINS:,} proteins in all, about as man
 ones have. Hits are in BLAST's twelve columns; there are GAF files, an OBO file, true families and
 another program's alignment. `Fuse`, the rules and the awkward inputs start from {FUSE_PROTEINS:,}
 proteins, so that ten times that is the size in FUSE's paper. Fits stop after
-{FUSE["max_iterations"]} iterations.
+{FUSE["max_iterations"]} iterations. The search is of two species with 1,300 random proteins.
 
 FUSE keeps the top 5% of the scores of all pairs, so ten times the proteins need {ALL_PAIRS} times
 the work. Scores are computed a block at a time; only the kept ones are held.
@@ -83,6 +85,26 @@ def save_study(simulation, folder):
     inputs = {key: files.pop(key) for key in ("networks", "similarity")}
     files |= {"ontology": str(folder / "go.obo"), "compare": {"peer": str(folder / "peer.txt")}}
     return inputs, files | {"bp_depth": 1, "mf_depth": 1}
+
+
+def save_sequences(simulation, folder):
+    """A study of two of the species, in whose families a third of the residues differ."""
+    simulation.write(folder)
+    networks = dict(list(simulated_files(len(SHARES), str(folder))["networks"].items())[:2])
+    generator, residues = np.random.default_rng(SEED), list("ACDEFGHIKLMNPQRSTVWY")
+    ancestors = generator.choice(residues, (len(simulation.truth["simulated1"]) + 1, 300))
+    for species in networks:
+        truth = simulation.truth[species]
+        own = ancestors[truth["family"]]
+        own = np.where(
+            generator.random(own.shape) < 0.2, generator.choice(residues, own.shape), own
+        )
+        records = (
+            f">{name}\n{''.join(x)}\n" for name, x in zip(truth["protein"], own, strict=True)
+        )
+        (folder / f"{species}.fa").write_text("".join(records))
+    sequences = {species: str(folder / f"{species}.fa") for species in networks}
+    return {"networks": networks, "sequences": sequences, "methods": ["refined"]}
 
 
 def awkward_inputs(scale):
@@ -134,6 +156,7 @@ def calls(scale, folder):
     yield Call("read_references", partial(read_references, problem, **files))
     for method in ("refined", "families", "isorank"):
         yield Call(f"align, {method}, from files", partial(align, **inputs, method=method))
+    yield Call("find_orthologs, from files", partial(find_orthologs, **inputs))
     references, _ = read_references(problem, **files)
     alignments = {**references.peers, "one cluster": np.zeros(problem.size, int)}
     yield Call("score_alignments", partial(score_alignments, problem, alignments, references))
@@ -156,6 +179,7 @@ def studies(scale, folder):
     return {
         "files": inputs | files | {"fuse": FUSE, "sweep": sweep},
         "simulated": {"simulate": {"proteins": sizes}, "methods": ["sequence"]},
+        "sequences": save_sequences(simulate(SEARCHED_PROTEINS * scale), folder / "sequences"),
     }
 
 

@@ -47,7 +47,8 @@ for complexes were chosen on both yeast networks, and those for GO on these five
 later. Later edges favour what is studied, and are incomplete. **Complexes** are CYC2008's with
 three or more proteins in the study; a module's yeast proteins, if three or more, match one if
 overlap² / (size · size) ≥ 0.25. **GO:** 15% of the annotated proteins are hidden; Fmax is by
-protein, on experimental terms with all ancestors, less the roots and protein binding.
+protein, on experimental terms with all ancestors, less the roots and protein binding. It is
+of the scores of all terms, of which the table of a study lists the specific ones.
 """
 
 

@@ -1,22 +1,27 @@
 """Time and memory of the aligners. Each whole run is a new process that starts from the files."""
 
 import multiprocessing
+import os
 import re
+import shutil
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
+import yaml
 
-from genesieve.alignment import align, read_problem, simulate_networks
+from genesieve.alignment import align, find_orthologs, read_problem, simulate_networks
 from genesieve.alignment.fuse.nmtf import factorise, random_start
 from genesieve.alignment.settings import simulated_files
-from tests.alignment.datasets import PAPER_RANKS, five_species, napabench
+from genesieve.tables import read_text
+from tests.alignment.datasets import PAPER_RANKS, curated, five_species, napabench, proteomes
 from tests.alignment.plain_nmtf import plain_nmtf
 from tests.benchmarks.harness import Measurement, best_time, publish
-from tests.runs import REFERENCE_DATA
+from tests.runs import REFERENCE_DATA, ROOT, SNAKEMAKE, call
 
 THREADS = 2
 ITERATIONS = 15
@@ -29,7 +34,7 @@ def timed_run(networks, similarity, method, options):
     clusters = align(networks, similarity, method, threads=THREADS, **options)
     seconds = time.perf_counter() - start
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(peak[1]) * 1024 / 1e9, clusters.attrs["summary"]["sequence pairs"]
+    return seconds, int(peak[1]) * 1024 / 1e9, clusters.attrs["summary"]["sequence_pairs"]
 
 
 def run_apart(networks, similarity, method, **options):
@@ -70,10 +75,52 @@ def simulated(folder, scale):
     return files["networks"], files["similarity"]
 
 
+def cpu_seconds(*command, folder):
+    """User and system time of a command and all that it starts."""
+    start = sum(os.times()[2:4])
+    call(*command, cwd=folder)
+    return sum(os.times()[2:4]) - start
+
+
+def from_fasta(folder):
+    """The whole workflow on two proteomes, and Proteinortho's search and clusters of the same."""
+    study = proteomes(REFERENCE_DATA) | {"methods": ["refined"]}
+    (folder / "study.yaml").write_text(yaml.safe_dump({"alignment": {"yeast_human": study}}))
+    arguments = ["--snakefile", ROOT / "Snakefile", "--configfile", "study.yaml", "--cores", "1"]
+    ours = cpu_seconds(*SNAKEMAKE, *arguments, folder=folder)
+    what = "From FASTA and STRING files to all tables, figures and the page"
+    yield Measurement(what, f"{ours:.1f} CPU s", target="40 CPU s", met=ours < 40)
+    if not shutil.which("proteinortho"):
+        return
+    for name, path in study["sequences"].items():
+        (folder / f"{name}.faa").write_text(read_text(path))
+    theirs = cpu_seconds("proteinortho", "-cpus=1", "human.faa", "yeast.faa", folder=folder)
+    start = sum(os.times()[:4])
+    found = find_orthologs({}, sequences=study["sequences"]).orthologs
+    ours = sum(os.times()[:4]) - start
+    what = "`find_orthologs` from the two FASTA files alone"
+    peer = f"Proteinortho {theirs:.1f} CPU s"
+    yield Measurement(what, f"{ours:.1f} CPU s", peer, theirs / ours, "2x", theirs / ours >= 2)
+
+    groups = pd.read_csv(folder / "myproject.proteinortho.tsv", sep="\t")
+    members = (groups[f"{name}.faa"].str.split(",") for name in ("human", "yeast"))
+    pairs = {pair for both in zip(*members, strict=True) for pair in product(*both)}
+    truth = curated(REFERENCE_DATA, "proteomes/orthologs").query("ortholog == 'yes'")
+    true = set(zip(truth["human"], truth["yeast"], strict=True))
+    ours, theirs = (
+        f"{len(called & true):,} among {len(called):,} pairs"
+        for called in (set(zip(found["protein_a"], found["protein_b"], strict=True)), pairs)
+    )
+    yield Measurement(
+        f"Of the {len(true):,} curated orthologs, it finds", ours, f"Proteinortho {theirs}"
+    )
+
+
 def main(folder):
     real = five_species(REFERENCE_DATA, folder)
     rows = list(iteration_speed(read_problem(*real)[0]))
-    align(*real, "families")  # leaves the kernels compiled
+    find_orthologs(*real)  # leaves the kernels compiled
+    rows += from_fasta(folder)
     rows.append(
         within("`fuse` on five species", run_apart(*real, "fuse", ranks=PAPER_RANKS), 60, 1)
     )
@@ -107,7 +154,10 @@ def main(folder):
         "the process's peak. `fuse` uses the paper's ranks and up to 1,000 iterations. The plain "
         "version is `tests/alignment/plain_nmtf.py`. SMETANA and FUSE's MATLAB code are not run "
         "here. Earlier runs of them under Octave, on one thread, took 46 to 97 s on these "
-        "NAPAbench sets, and 17.4 s and 9.2 GB for one iteration on five species.",
+        "NAPAbench sets, and 17.4 s and 9.2 GB for one iteration on five species. The proteomes "
+        "are yeast's 6,600 proteins and 5,189 of human's, with `methods: [refined]`. Proteinortho "
+        "is Debian's, with its defaults; it too searches with DIAMOND, which takes most of "
+        "both times.",
         versions={name: version(name) for name in ("scipy", "numba")},
         tables={
             "Scaling": pd.DataFrame(scaling, columns=["input", "method", "seconds", "GB", "pairs"])

@@ -11,6 +11,7 @@ SIMULATED_NETWORKS = ALIGNMENT.result("simulated_inputs")
 PROBLEM = ALIGNMENT.result("work/problem.npz")
 REFERENCES = ALIGNMENT.result("work/references.npz")
 FACTORS = ALIGNMENT.result("work/factors.npz")
+BASELINE_CLUSTERS = ALIGNMENT.result(f"{alignment_settings.BASELINE}/clusters.tsv")
 SEARCHED_HITS = ALIGNMENT.result("work/hits_{pair}.tsv")
 
 
@@ -204,6 +205,7 @@ rule find_orthologs:
         conserved_edges=ALIGNMENT.result("conserved_edges.tsv"),
         gene_evidence=ALIGNMENT.result("gene_evidence.tsv"),
         graph=ALIGNMENT.result("modules.graphml"),
+        baseline=BASELINE_CLUSTERS,
         counts=ALIGNMENT.result("work/finding_counts.tsv"),
     log:
         ALIGNMENT.log("find_orthologs"),
@@ -230,14 +232,40 @@ rule align_networks:
     benchmark:
         ALIGNMENT.benchmark("align_networks.{method}")
     wildcard_constraints:
-        method=one_of(sorted(set(alignment_settings.METHODS) - set(alignment_settings.FACTORISED))),
+        study=ALIGNMENT.where(lambda study: not ALIGNMENT.plan.has_all_aligners(study)),
+        method=one_of(alignment_settings.UNFACTORISED),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 20),
+        mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.1),
     script:
         "../../scripts/alignment/align_networks.py"
+
+
+rule align_by_all_methods:
+    """Align by all four methods that need no factorisation, which share most of their work."""
+    input:
+        problem=PROBLEM,
+        code=ALIGNMENT.library("align_by_all_methods"),
+    output:
+        clusters=[
+            ALIGNMENT.shown(f"{method}/clusters.tsv", "clusters")
+            for method in alignment_settings.UNFACTORISED
+        ],
+    log:
+        ALIGNMENT.log("align_by_all_methods"),
+    benchmark:
+        ALIGNMENT.benchmark("align_by_all_methods")
+    wildcard_constraints:
+        study=ALIGNMENT.where(ALIGNMENT.plan.has_all_aligners),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(10, 0.2),
+    script:
+        "../../scripts/alignment/align_by_all_methods.py"
 
 
 rule factorise_networks:
@@ -349,6 +377,7 @@ rule score_alignments:
         problem=PROBLEM,
         references=REFERENCES,
         clusters=cluster_tables,
+        baseline=BASELINE_CLUSTERS,
         code=ALIGNMENT.library("score_alignments"),
     output:
         metrics=ALIGNMENT.shown("metrics.tsv", "metrics"),
@@ -383,8 +412,8 @@ rule transfer_annotations:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 20),
-        runtime=scaled(10, 0.1),
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(10, 0.2),
     script:
         "../../scripts/alignment/transfer_annotations.py"
 

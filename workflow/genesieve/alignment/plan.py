@@ -6,6 +6,7 @@ from genesieve.alignment.settings import (
     BASELINE,
     FACTORISED,
     METHODS,
+    UNFACTORISED,
     Data,
     HitsFile,
     NetworkInputs,
@@ -91,6 +92,7 @@ def tables(study: Study) -> list[str]:
         *(f"{name}.tsv" for name in FINDINGS),
         "modules.graphml",
         *cluster_tables(study),
+        f"{BASELINE}/clusters.tsv",
         "metrics.tsv",
         "coverage.tsv",
         *optional_tables(study).values(),
@@ -116,6 +118,10 @@ def is_simulated(study: Study) -> bool:
 
 def is_factorised(study: Study) -> bool:
     return any(method in FACTORISED for method in study.methods)
+
+
+def has_all_aligners(study: Study) -> bool:
+    return all(method in study.methods for method in UNFACTORISED)
 
 
 def species(study: NetworkInputs) -> list[str]:

@@ -17,6 +17,7 @@ MAX_HITS = 100_000_000
 Method = Literal["refined", "families", "fuse", "sequence", "isorank", "shuffled"]
 METHODS: tuple[Method, ...] = ("refined", "families", "fuse", "sequence", "isorank", "shuffled")
 FACTORISED = ("fuse", "shuffled")
+UNFACTORISED = tuple(method for method in METHODS if method not in FACTORISED)
 BASELINE = "reciprocal_best_hits"  # scored beside the methods of every study
 # Neither inferred from interactions (IPI) nor from sequence, which would make the test circular.
 EXPERIMENTAL_EVIDENCE = ("EXP", "IDA", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP")

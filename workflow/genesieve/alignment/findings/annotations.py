@@ -19,7 +19,7 @@ SAY_OF_NEIGHBOURS = {"BP": 1.0, "MF": 0.5}
 SAY_OF_FREQUENCY = 0.3
 MOST_DONORS = 30
 # A term is reported from this score on, if that is this many times its frequency in the species.
-LEAST_SCORE, LEAST_ENRICHMENT = 0.3, 2
+LEAST_SCORE, LEAST_ENRICHMENT = 0.3, 4
 # A term adds nothing to a child of it that scores this share of its own score.
 AS_GOOD = 0.9
 BLOCK_ROWS = 256

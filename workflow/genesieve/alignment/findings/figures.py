@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from scipy.cluster.hierarchy import DisjointSet
 
 from genesieve.plotting import BLUE, GREY, ORANGE, SKY, new_figure
 
@@ -43,8 +42,13 @@ def plot_modules(modules: pd.DataFrame, edges: pd.DataFrame, study: str) -> Figu
     """Return the best modules, a row each, with a circle of proteins for each species."""
     best = modules[modules["module"] <= MOST_MODULES].groupby("module")
     columns = min(max((rows["species"].nunique() for _, rows in best), default=1), MOST_SPECIES)
-    size = (max(4 * columns, 6), 0.8 + 3.7 * len(best))
-    figure, grid = new_figure(max(len(best), 1), columns, size=size, squeeze=False)
+    size = (max(4 * columns, 6), 1.2 + 3.6 * len(best))
+    margin = 0.6 / size[1]
+    frame = {"left": 0, "right": 1, "bottom": margin, "top": 1 - margin, "wspace": 0, "hspace": 0.1}
+    figure, grid = new_figure(
+        max(len(best), 1), columns, size=size, squeeze=False, gridspec_kw=frame
+    )
+    figure.set_layout_engine("none")  # solving the layout would take longer than drawing does
     for axes in grid.flat:
         axes.set_axis_off()
     for row, (module, members) in zip(grid, best, strict=False):
@@ -59,8 +63,11 @@ def plot_modules(modules: pd.DataFrame, edges: pd.DataFrame, study: str) -> Figu
             axes.set_title(f"Module {module}, {name}{part}")
     if len(best):
         keys = [Line2D([], [], color=colour, label=label) for colour, _, label in _EDGES.values()]
-        figure.legend(handles=keys[::-1], title="Interactions", loc="outside lower center", ncols=2)
-    figure.suptitle(f"{study}: {'the most conserved' if len(best) else 'no conserved'} complexes")
+        figure.legend(handles=keys[::-1], title="Interactions", loc="lower center", ncols=2)
+    figure.suptitle(
+        f"{study}: {'the most conserved' if len(best) else 'no conserved'} complexes",
+        y=1 - margin / 8,
+    )
     return figure
 
 
@@ -68,12 +75,13 @@ def _places(members: pd.DataFrame, edges: pd.DataFrame) -> dict[Node, float]:
     """Return angles on a circle, the same for orthologs and the most conserved proteins first."""
     members = members.sort_values("conserved_interactions", ascending=False, kind="stable")
     nodes = list(zip(members["species"], members["protein"], strict=True))
-    families = DisjointSet(nodes)
+    families = {node: number for number, node in enumerate(nodes)}
     for edge in edges[edges["kind"] == "orthologs"].itertuples():
         ends = (edge.species_a, edge.protein_a), (edge.species_b, edge.protein_b)
         if all(end in families for end in ends):
-            families.merge(*ends)
-    members = members.assign(family=pd.factorize(pd.Series([families[x] for x in nodes]))[0])
+            kept, merged = sorted(families[end] for end in ends)
+            families = {x: kept if own == merged else own for x, own in families.items()}
+    members = members.assign(family=list(families.values()))
     copy = members.groupby(["family", "species"]).cumcount()
     place = members.groupby([members["family"], copy]).ngroup()
     needed = place[members["conserved_interactions"] > 0].max() + 1
@@ -101,7 +109,6 @@ def _draw_complex(
             ha="right" if is_left else "left",
             va="center",
             fontsize=8,
-            in_layout=False,
         )
     for kind, (colour, width, _) in _EDGES.items():
         own = edges[(edges["kind"] == kind) & (edges["species_a"] == species)]

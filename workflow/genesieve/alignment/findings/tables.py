@@ -63,8 +63,8 @@ def protein_symbols(problem: Problem, *from_annotations: np.ndarray) -> np.ndarr
         if len(source):
             symbols = np.where(symbols == "", source, symbols)
     for span in problem.spans:
-        if (lacking := symbols[span] == "").any():
-            symbols[span][lacking] = np.array(human_symbols(problem.proteins[span]))[lacking]
+        if not any(symbols[span]):
+            symbols[span] = human_symbols(problem.proteins[span])
     return symbols
 
 

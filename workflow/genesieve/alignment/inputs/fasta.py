@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 from os import PathLike
 
-from Bio.SeqIO.FastaIO import SimpleFastaParser
-
 from genesieve.alignment.settings import MAX_PROTEINS
 from genesieve.errors import InputError
 from genesieve.networks.identifiers import plainest
@@ -59,6 +57,8 @@ def longest_isoforms(records: list[Record]) -> list[Record]:
 
 
 def _records(path: str | PathLike[str]) -> Iterator[Record]:
+    from Bio.SeqIO.FastaIO import SimpleFastaParser  # slow to import, and only for some studies
+
     with open_text(path) as text:
         for header, sequence in SimpleFastaParser(dropwhile(lambda x: x[0] != ">", text)):
             if not header.strip():

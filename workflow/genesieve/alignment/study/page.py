@@ -125,7 +125,7 @@ def _answer(
         first, second = (best[f"symbol_{end}"] or best[f"protein_{end}"] for end in "ab")
         yield (
             f"The best supported interaction that your networks lack is {first} with {second} in "
-            f"{best['species']}, from {best['evidence']}."
+            f"{best['species']}, from {best['evidence'].partition('; ')[0]}."
         )
 
 
@@ -198,8 +198,8 @@ def _listings(
     )
     yield listing(
         "Predicted interactions",
-        "Pairs that no network joins, but whose orthologs interact. The score ranks them and is "
-        "no probability: they are candidates to test.",
+        "The best pairs that no network joins, but whose orthologs interact: at most twice as many "
+        "as there are proteins. The score ranks these candidates, and is no probability.",
         "interactions",
         interactions,
     )
