@@ -134,7 +134,8 @@ def test_terms_come_from_hits_and_neighbours_and_only_the_most_specific_is_liste
     hits, terms = annotated
     transferred, _ = transfer_annotations(hits, np.full(hits.problem.size, -1), {"BP": terms})
     assert transferred[["protein", "term"]].to_numpy().tolist() == [["a1", "child"], ["a2", "near"]]
-    by_hit, by_neighbour = 1 / 1.05, 1 / 1.2
+    weight = 0.99**2  # neither a1 nor b1 has an interaction
+    by_hit, by_neighbour = weight / (weight + 0.05), 1 / 1.2
     expected = [by_hit / (by_hit + 0.3), (by_neighbour + 0.3 / 11) / (by_neighbour + 0.3)]
     assert transferred["score"].tolist() == pytest.approx(expected, rel=1e-5)
 

@@ -93,6 +93,11 @@ def test_isoforms_in_a_network_are_one_protein(second):
     ]
 
 
+def test_a_protein_of_the_network_wins_a_tie_with_one_outside():
+    table = hits("a1:b1:150 " + " ".join(f"copy{i}:b1:150" for i in range(3)))
+    assert clusters(networks(a="a1:a2", b="b1:b2"), table) == ["a1 b1"]
+
+
 def guest_case(guest):
     edges = networks(a=f"{guest}:a2 a2:a3", b=f"b1:b3 {guest}:b2 b2:b3")
     return edges, {("a", "b"): hits(f"{guest}:b1:150 {guest}:{guest}:400 a2:b2:120 a3:b3:100")}
@@ -135,6 +140,7 @@ def duplicated():
     [
         "a\tb\na1\tb1\na2\tb1\na3\tb3\n",
         "b1,a1,9\nb1,a2,8\nb3,a3,9\nb3,a3,9\n",
+        "gene again ortholog\na1 a1 b1\na2 a2 b1\na3 a3 b3\n",
         "species_a protein_a species_b protein_b\na a1 b b1\nb b1 a a2\na a3 b b3\nc a1 b b3\n",
     ],
 )

@@ -76,6 +76,13 @@ def test_references_may_use_any_name_of_a_protein(study, tmp_path):
     assert sorted(map(sorted, problem.symbols[pairs])) == [["B-0", "Gene0"], ["B-3", "Gene3"]]
 
 
+def test_aliases_reach_a_sequence_through_the_gene_in_its_header(study, tmp_path):
+    (tmp_path / "b.fa").write_text("".join(f">x{i} GN=B-{i}\nMEEPL\n" for i in range(6)))
+    sequences = {"b": tmp_path / "b.fa"}
+    _, counts = read_problem(**study | {"sequences": sequences}, similarity=[("Gene0", "x0", 0)])
+    assert (counts["b_proteins"], counts["b_network_proteins_without_sequence"]) == (6, 0)
+
+
 def test_a_network_that_names_other_proteins_is_refused_before_the_search(study):
     with pytest.raises(InputError, match=r"b\.fa: has only 0 of the 4 proteins.*`aliases`"):
         check_files(Study(**study | {"aliases": {}}))

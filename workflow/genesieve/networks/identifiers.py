@@ -27,7 +27,7 @@ _REFSEQ_OR_ENSEMBL = r"[ANWXY]P_\d+|ENS[A-Z]*\d+"
 _VERSIONED = re.compile(
     rf"({_REFSEQ_OR_ENSEMBL}|AT[1-5CM]G\d{{5}})\.\d+|({_UNIPROT})-(?:\d+|PRO_\d+)"
 )
-_ACCESSION = re.compile(f"{_UNIPROT}|{_REFSEQ_OR_ENSEMBL}")
+_ACCESSION = re.compile(f"(?!WP_)(?:{_UNIPROT}|{_REFSEQ_OR_ENSEMBL})")  # bacteria share WP_
 
 
 def spellings(identifier: str) -> list[str]:

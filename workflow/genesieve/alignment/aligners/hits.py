@@ -17,6 +17,8 @@ SMALLEST_SHARE = 0.02
 # Raised to this power, a hit of 0.9 times the best counts for under half, and one of 0.7 for 6%.
 SHARPNESS = 8
 PROPAGATIONS = 3
+# Between equal hits, as those of isoforms often are, a protein of the network wins.
+WITHOUT_INTERACTIONS = 0.99
 # The trust in the networks starts from this many interactions, of which one is conserved.
 PRIOR_INTERACTIONS = 20
 
@@ -105,7 +107,9 @@ class Hits:
     @cached_property
     def evidence(self) -> np.ndarray:
         """Each pair's sequence weight, adjusted for third species and conserved interactions."""
-        evidence = sequence = self.weights * np.sqrt(self.agreement)
+        doubt = np.where(np.diff(self.problem.adjacency.indptr) > 0, 1, WITHOUT_INTERACTIONS)
+        sequence = self.weights * np.sqrt(self.agreement) * doubt[self.first] * doubt[self.second]
+        evidence = sequence
         for _ in range(PROPAGATIONS):
             conserved = self.conserved(self.relative(evidence) ** SHARPNESS)
             most = np.maximum(*self.best_rivals(conserved))

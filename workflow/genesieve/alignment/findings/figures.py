@@ -42,7 +42,7 @@ def plot_modules(modules: pd.DataFrame, edges: pd.DataFrame, study: str) -> Figu
     """Return the best modules, a row each, with a circle of proteins for each species."""
     best = modules[modules["module"] <= MOST_MODULES].groupby("module")
     columns = min(max((rows["species"].nunique() for _, rows in best), default=1), MOST_SPECIES)
-    size = (max(4 * columns, 6), 1.2 + 3.6 * len(best))
+    size = (max(4 * columns, 6), 1.3 + 3.6 * len(best))
     margin = 0.6 / size[1]
     frame = {"left": 0, "right": 1, "bottom": margin, "top": 1 - margin, "wspace": 0, "hspace": 0.1}
     figure, grid = new_figure(

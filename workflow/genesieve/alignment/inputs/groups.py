@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from genesieve.networks.sources import counts_rows, load_table, without_row_numb
 from genesieve.tables import MISSING, Table, is_number, open_text, read_table
 
 _GROUP_COLUMNS = ("cluster", "group", "family")
+# True pairs are looked for among the first columns of a table.
+MOST_COLUMNS = 20
 _HEADER_LINES = 20
 # Any line that starts with "#", but for a header.
 _COMMENT = re.compile(r"(?i)#(?!(?:\W*(?:cluster|species|protein)\b){2,3}\W*$)")
@@ -51,15 +54,24 @@ def _refuse_pairs(
 def read_true_pairs(
     problem: Problem, finder: Finder, path: str | Path
 ) -> tuple[TruePairs, dict[str, int]]:
-    """Return the pairs in the two columns that name the most proteins, and counts.
+    """Return the pairs in the two columns that pair the most proteins, and counts.
 
     Species that share names are told apart by columns `species_a` and `species_b`, or by the
     species' names as the headings of the two columns.
     """
     table = read_table(path, header=lambda cells: set(finder.anywhere(cells)) == {UNKNOWN})
     table = without_row_numbers(table)
-    found = [_proteins_in(table, column, finder) for column in range(len(table.columns))]
-    columns = sorted(range(len(found)), key=lambda column: -len(set(found[column].clip(-1))))[:2]
+    width = min(len(table.columns), MOST_COLUMNS)
+    found = [_proteins_in(table, column, finder) for column in range(width)]
+    if len(found) < 2:
+        raise InputError(f"{path}: pairs of orthologs need two columns, but there is one")
+
+    def paired_proteins(columns: tuple[int, int]) -> int:
+        a, b = (found[column] for column in columns)
+        is_pair = (a >= 0) & (b >= 0) & (problem.species_of[a] != problem.species_of[b])
+        return min(len(set(a[is_pair])), len(set(b[is_pair])))
+
+    columns = max(combinations(range(len(found)), 2), key=paired_proteins)
     pairs = np.column_stack([found[column] for column in columns])
     if (pairs == AMBIGUOUS).any():
         row, end = np.argwhere(pairs == AMBIGUOUS)[0]
@@ -69,11 +81,11 @@ def read_true_pairs(
             "name the columns species_a, protein_a, species_b and protein_b"
         )
     species = np.where(pairs >= 0, problem.species_of[pairs], -1)
-    is_pair = (pairs >= 0).all(axis=1) & (species[:, 0] != species[:, -1])
+    is_pair = (pairs >= 0).all(axis=1) & (species[:, 0] != species[:, 1])
     if not is_pair.any():
         raise mismatch(
             f"{path}: no row pairs proteins of two of the species",
-            {"this file": table.text(columns[-1]), "the networks": problem.proteins},
+            {"this file": set(table.text(columns[1])), "the networks": problem.proteins},
         )
     is_listed = np.zeros((problem.size, len(problem.species)), bool)
     for own, other in ((0, 1), (1, 0)):

@@ -46,8 +46,7 @@ class Species:
         """Each name's protein number."""
         links = list(self._keys())
         if self.aliases:
-            genes = self.aliases.find(self.names)
-            links += [(place, gene) for place, gene in enumerate(genes.tolist()) if gene >= 0]
+            links += [(place, x) for place, x in enumerate(self._genes(self.aliases)) if x >= 0]
         places, keys = np.array(links, object).T
         size = len(self.names)
         ends = places.astype(int), size + pd.factorize(keys)[0]
@@ -96,6 +95,14 @@ class Species:
     @property
     def _of_records(self) -> np.ndarray:
         return self.protein_of[len(self.network.proteins) :][: len(self.records)]
+
+    def _genes(self, aliases: GeneNames) -> list[int]:
+        """Return each name's gene in the aliases, for which a FASTA header's gene may stand."""
+        genes = aliases.find(self.names)
+        own = genes[len(self.network.proteins) :][: len(self.records)]
+        by_header = aliases.find([record.gene for record in self.records], aliases=False)
+        own[own < 0] = by_header[own < 0]
+        return genes.tolist()
 
     def _keys(self) -> Iterable[tuple[int, str | int]]:
         for place, name in enumerate(self.names):

@@ -158,22 +158,26 @@ def _guest_hits(roster: Roster, pairs: np.ndarray, weights: np.ndarray) -> np.nd
     A human bait in mouse data hits itself. It is at home where its next best hit, its ortholog,
     is the stronger. Only an accession proves this: species may share symbols.
     """
+    no_guests = np.zeros(len(pairs), bool)
+    if all(one.records for one in roster.species.values()):  # the FASTA files say who is at home
+        return no_guests
     _, name_of = np.unique(list(map(plainest, roster.proteins)), return_inverse=True)
     is_self_hit = np.equal(*name_of[pairs.T]) & (weights >= np.median(weights))
     namesakes = np.unique(np.sort(pairs[is_self_hit]), axis=0)
     # Where most proteins are namesakes, these are symbols, or two networks of one species.
     if not 0 < 2 * len(namesakes) < np.bincount(roster.species_of[np.unique(pairs)]).min():
-        return np.zeros(len(pairs), bool)
-    is_proven = np.array([is_accession(name) for name in roster.proteins[namesakes[:, 0]]])
-    if not is_proven.all() and not any(one.records for one in roster.species.values()):
+        return no_guests
+    names = sorted(roster.proteins[namesakes[:, 0]])
+    if not all(map(is_accession, names)):
         logger.warning(
             "%s is in two networks and hits itself. If it is the same protein in both, as a bait "
             "from another species is, take it out of that network",
-            ", ".join(sorted(roster.proteins[namesakes[~is_proven, 0]])[:3]),
+            ", ".join(names[:3]),
         )
+        return no_guests
     next_best = np.zeros(len(roster.proteins))
     np.maximum.at(next_best, pairs[~is_self_hit], weights[~is_self_hit, None])
-    first, second = namesakes[is_proven].T
+    first, second = namesakes.T
     guests = np.where(next_best[first] < next_best[second], first, second)
     return np.isin(pairs[:, 0], guests) | np.isin(pairs[:, 1], guests)
 
