@@ -68,10 +68,9 @@ def within(what, run, seconds, gigabytes=float("inf")):
     return Measurement(what, f"{run[0]:.1f} s, {run[1]:.2f} GB", target=target, met=met)
 
 
-def simulated(folder, scale):
-    proteins = [int(scale * size) for size in PAPER_SIZES]
-    simulate_networks(proteins=proteins, degree=40, superfamily_size=35, seed=1).write(folder)
-    files = simulated_files(len(proteins), str(folder))
+def simulated(folder):
+    simulate_networks(proteins=PAPER_SIZES, degree=40, superfamily_size=35, seed=1).write(folder)
+    files = simulated_files(len(PAPER_SIZES), str(folder))
     return files["networks"], files["similarity"]
 
 
@@ -125,7 +124,7 @@ def main(folder):
         within("`fuse` on five species", run_apart(*real, "fuse", ranks=PAPER_RANKS), 60, 1)
     )
 
-    paper = simulated(folder / "paper", 1)
+    paper = simulated(folder / "paper")
     ranks = dict(zip(paper[0], PAPER_RANKS.values(), strict=True))
     run = run_apart(*paper, "fuse", ranks=ranks)
     what = f"`fuse` on {sum(PAPER_SIZES):,} simulated proteins with {run[2]:,} pairs"
@@ -138,7 +137,6 @@ def main(folder):
     inputs = {
         "five species": real,
         "simulated, the paper's size": paper,
-        "simulated, 5 times that": simulated(folder / "large", 5),
     }
     scaling = [
         (name, method, *run_apart(*files, method))
