@@ -1,9 +1,13 @@
 """What is refused before any genotypes are converted."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from genesieve.errors import InputError
+from genesieve.gwas import memory
+from genesieve.gwas.layout import Layout
 from genesieve.gwas.settings import Study
 from genesieve.gwas.study.checks import check_files
 from tests.gwas.cohorts import plink2, random_dosages, write_bed, write_traits
@@ -52,3 +56,11 @@ def test_pvar_that_does_not_match_is_found_in_a_later_file(folder, tmp_path):
     (tmp_path / "b.pvar").write_text("".join(lines[:-1]))
     with pytest.raises(InputError, match=r"b\.pgen: cannot be read with its \.pvar"):
         check(folder, "a.pgen", tmp_path / "b.pgen")
+
+
+def test_declared_memory_follows_the_number_of_variants(tmp_path):
+    bed = write_bed(tmp_path / "a.bed", random_dosages(4, 1000, seed=0))
+    layout = Layout({"s": Study(genotypes=bed, traits="y")}, lambda name, study: name)
+    declared = memory.for_cohort(layout, per_million_snps=10**6)
+    assert declared(SimpleNamespace(study="s"), 1) == memory.BASE + 1000
+    assert declared(SimpleNamespace(study="s"), 2) == 2 * (memory.BASE + 1000)

@@ -89,6 +89,13 @@ def test_numeric_matrix_in_any_coding_and_either_way_round(tmp_path, coded, corn
     assert (list(genotypes.samples["iid"]), list(genotypes.snps["snp"])) == (LINES, SNPS)
 
 
+def test_too_wide_a_matrix_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("genesieve.gwas.genotypes.formats.text.MAX_COLUMNS", P - 1)
+    pd.DataFrame(DOSAGES, LINES, SNPS).to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="over 11 columns"):
+        read_genotypes(tmp_path / "a.csv")
+
+
 def test_numeric_matrix_takes_a_map_and_names_a_wrong_cell(tmp_path):
     table, places = pd.DataFrame(DOSAGES.copy(), LINES, SNPS), tmp_path / "map.txt"
     table.to_csv(tmp_path / "a.csv")

@@ -3,6 +3,7 @@
 # Needs: genotypes and phenotypes, or the settings of a simulation.
 # Makes: results/gwas/<study>/ with selected.tsv, a folder of tables per trait, and figures.
 
+from genesieve.gwas import memory as gwas_memory
 from genesieve.gwas import settings as gwas_settings
 from genesieve.gwas.layout import Layout
 
@@ -61,7 +62,7 @@ rule check_gwas_inputs:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=LAYOUT.memory(1500, per_million_snps=400, per_million_samples=2000),
+        mem_mb=gwas_memory.for_reading(GWAS.of(GWAS.plan.inputs)),
         runtime=scaled(10),
     params:
         study=GWAS.of(plain),
@@ -88,7 +89,7 @@ rule convert_genotypes:
         ENVIRONMENT
     threads: LAYOUT.conversion_threads
     resources:
-        mem_mb=LAYOUT.conversion_memory,
+        mem_mb=gwas_memory.for_reading(LAYOUT.source),
         runtime=scaled(20, 0.05),
     params:
         snp_map=LAYOUT.snp_map,
@@ -117,7 +118,7 @@ rule describe_cohort:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(1500, per_million_snps=600, per_million_samples=14000),
+        mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=600, per_million_samples=14000),
         runtime=scaled(10, 0.002),
     params:
         seed=SEED,
@@ -149,7 +150,7 @@ rule select_snps:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(2000, per_million_snps=1500, per_million_samples=12000),
+        mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(30, 0.01),
     params:
         seed=SEED,
@@ -181,7 +182,7 @@ rule select_snps_jointly:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(2000, per_million_snps=1500, per_million_samples=12000),
+        mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(20, 0.005),
     params:
         seed=SEED,
@@ -212,7 +213,7 @@ rule associate_snps:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LAYOUT.memory(1500, per_million_snps=1000, per_million_samples=4000),
+        mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1000, per_million_samples=4000),
         runtime=scaled(10, 0.005),
     params:
         trait=LAYOUT.trait,
@@ -242,8 +243,8 @@ rule predict_cohort:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=LAYOUT.memory(
-            1500, per_million_snps=1500, per_million_samples=2000, per_million_effects=400
+        mem_mb=gwas_memory.for_cohort(
+            LAYOUT, per_million_snps=1500, per_million_samples=2000, per_trait=400
         ),
         runtime=scaled(10, 0.002),
     params:
@@ -287,7 +288,7 @@ rule gather_traits:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=LAYOUT.memory(1500, per_million_snps=600),
+        mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=600),
         runtime=scaled(10),
     params:
         traits=GWAS.of(lambda study: [trait.name for trait in study.traits]),

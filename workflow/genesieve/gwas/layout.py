@@ -8,13 +8,9 @@ from genesieve.gwas import plan
 from genesieve.gwas.genotypes.files import (
     format_of,
     genotype_files,
-    is_packed,
-    shape_of,
     with_companions,
 )
 from genesieve.gwas.settings import Phenotyping, Study
-
-UNPACKED, TABLE_MEMORY = 20, 12  # times the size of a compressed file, and of a table's text
 
 Paths = Callable[[Any], list[str]]
 
@@ -24,6 +20,14 @@ class Layout:
 
     def __init__(self, studies: Mapping[str, Study], path: Callable[[str, str], str]) -> None:
         self._studies, self._path = studies, path
+
+    def study(self, wildcards: Any) -> Study:
+        """Return the job's study."""
+        return self._studies[wildcards.study]
+
+    def cohorts(self, wildcards: Any) -> list[str]:
+        """Return the names of the study's cohorts."""
+        return ["training", "new"] if self.study(wildcards).predict else ["training"]
 
     def phenotyping(self, wildcards: Any) -> dict[str, Any]:
         """Return the training cohort's settings, with the files of a simulation filled in."""
@@ -45,14 +49,6 @@ class Layout:
     def conversion_threads(self, wildcards: Any) -> int:
         """Return the threads of a conversion: a VCF is unpacked on one and parsed on another."""
         return 2 if format_of(self.source(wildcards)[0]) == "vcf" else 1
-
-    def conversion_memory(self, wildcards: Any, attempt: int) -> int:
-        """Return a conversion's megabytes: a table is read whole, and other formats in pieces."""
-        files = self.source(wildcards)
-        is_table = format_of(files[0]) == "text"
-        held = [file for file in (files if is_table else files[1:]) if file.exists()]
-        size = sum(file.stat().st_size * (UNPACKED if is_packed(file) else 1) for file in held)
-        return (1500 + (TABLE_MEMORY if is_table else 2) * size // 2**20) * 2 ** (attempt - 1)
 
     def mapped(self, wildcards: Any, cohort: str = "training") -> list[str]:
         """Return what jobs map: each .bed in place, and each other file's converted folder."""
@@ -76,21 +72,21 @@ class Layout:
 
     def annotation(self, wildcards: Any) -> list[str]:
         """Return the study's file of genes, if it has one."""
-        study = self._studies[wildcards.study]
+        study = self.study(wildcards)
         simulated = self._path("simulated/genes.gtf", wildcards.study)
         return [study.genes or simulated] * plan.has_genes(study)
 
     def trait(self, wildcards: Any) -> dict[str, Any]:
         """Return the settings of the job's trait."""
-        return plan.traits(self._studies[wildcards.study])[wildcards.trait].model_dump()
+        return plan.traits(self.study(wildcards))[wildcards.trait].model_dump()
 
     def model_title(self, wildcards: Any) -> str:
         """Return the name of the job's fit."""
-        return plan.title_of(plan.models(self._studies[wildcards.study])[wildcards.model])
+        return plan.title_of(plan.models(self.study(wildcards))[wildcards.model])
 
     def selected_for_trait(self, wildcards: Any) -> str:
         """Return the selected SNPs of the fit that the job's trait is in."""
-        folder = plan.JOINT if self._studies[wildcards.study].multivariate else wildcards.trait
+        folder = plan.JOINT if self.study(wildcards).multivariate else wildcards.trait
         return self._path(f"traits/{folder}/selected.tsv", wildcards.study)
 
     def of_traits(self, name: str) -> Paths:
@@ -103,46 +99,19 @@ class Layout:
 
     def given(self, key: str, name: str) -> Paths:
         """Return a result that exists only in studies that have `key`."""
-        return lambda w: [self._path(name, w.study)] * bool(getattr(self._studies[w.study], key))
-
-    def memory(
-        self,
-        base: int,
-        *,
-        per_million_snps: int,
-        per_million_samples: int = 0,
-        per_million_effects: int = 0,
-    ) -> Callable[[Any, int], int]:
-        """Return a job's megabytes, which follow the cohorts' size and double with each retry.
-
-        Each SNP has an effect on each trait. The genotypes themselves are mapped, and so take no
-        memory that the system cannot reclaim.
-        """
-
-        def megabytes(wildcards: Any, attempt: int) -> int:
-            study = self._studies[wildcards.study]
-            cohorts = ["training", "new"] if study.predict else ["training"]
-            per_snp = per_million_snps + per_million_effects * len(study.traits)
-            shapes = [[*map(shape_of, map(Path, self.mapped(wildcards, c)))] for c in cohorts]
-            snps = max(sum(p for _, p in files) for files in shapes)
-            samples = max((n for files in shapes for n, _ in files), default=0)
-            extra = (per_snp * snps + per_million_samples * samples) // 10**6
-            return (base + extra) * 2 ** (attempt - 1)
-
-        return megabytes
+        return lambda w: [self._path(name, w.study)] * bool(getattr(self.study(w), key))
 
     def _in_folders(self, folders: Callable[[Study], Iterable[str]], name: str) -> Paths:
         return lambda w: [
-            self._path(f"traits/{folder}/{name}", w.study)
-            for folder in folders(self._studies[w.study])
+            self._path(f"traits/{folder}/{name}", w.study) for folder in folders(self.study(w))
         ]
 
     def _cohort(self, wildcards: Any, name: str) -> Any:
-        study = self._studies[wildcards.study]
+        study = self.study(wildcards)
         return study.predict if name == "new" else self._training(wildcards)
 
     def _training(self, wildcards: Any) -> Phenotyping:
-        study = self._studies[wildcards.study]
+        study = self.study(wildcards)
         simulated = {
             "genotypes": [self._path("simulated/cohort.bed", wildcards.study)],
             "phenotypes": self._path("simulated/phenotypes.tsv", wildcards.study),

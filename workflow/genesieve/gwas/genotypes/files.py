@@ -33,12 +33,14 @@ def genotype_files(paths: Paths) -> list[Path]:
     return files
 
 
-def format_of(path: Path) -> str:
-    """The format that the file's name announces."""
+def format_of(path: Path, *, default: str | None = None) -> str:
+    """Return the format that the file's name announces. Without a `default`, it must have one."""
     for ending, name in FORMATS.items():
         bare = _COMPRESSED.sub("", path.name.lower()) if name in ("vcf", "text") else path.name
         if bare.lower().endswith(ending):
             return name
+    if default is not None:
+        return default
     cause = f"genotype files end in {', '.join(FORMATS)}" if path.exists() else "no such file"
     raise InputError(f"{path}: {cause}")
 

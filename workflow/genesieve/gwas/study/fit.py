@@ -93,9 +93,16 @@ def prior_knowledge(data: TraitData, settings: Fitting) -> tuple[dict[str, Any],
     return options, summary
 
 
-def folds_by_family(data: TraitData, cohort: Cohort, *, folds: int, seed: int) -> NDArray[np.intp]:
-    """Return each sample's fold, with close relatives together and cases spread evenly."""
+def related_pairs(data: TraitData, cohort: Cohort) -> NDArray[np.intp]:
+    """Return (pairs, 2) close relatives among the trait's samples, the closest first."""
     pairs = pd.Index(data.samples).get_indexer(np.ravel(cohort.relatives).astype(np.intp))
     pairs = pairs.reshape(-1, 2)
+    return pairs[(pairs >= 0).all(axis=1)]
+
+
+def assign_folds(
+    data: TraitData, together: NDArray[np.intp], *, count: int, seed: int
+) -> NDArray[np.intp]:
+    """Return each sample's fold, with these pairs of samples together and cases spread evenly."""
     strata = data.traits.iloc[:, 0].to_numpy() * (data.family.name == "bernoulli")
-    return family_folds(pairs[(pairs >= 0).all(axis=1)], strata, folds=folds, seed=seed)
+    return family_folds(together, strata, folds=count, seed=seed)

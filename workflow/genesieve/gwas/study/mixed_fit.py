@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import TraitData
@@ -16,6 +17,8 @@ from genesieve.gwas.study import fit as shared
 from genesieve.gwas.study.fit import Effect, Fit
 
 logger = logging.getLogger(__name__)
+
+PEDIGREE_ABOVE = 0.1  # the share of the samples that have a close relative
 
 
 def fit_mixed(
@@ -32,8 +35,12 @@ def fit_mixed(
     if settings.k is None and not settings.groups and len(model.support_) == settings.max_k:
         logger.warning("%s: max_k was reached, so SNPs may be missing. Remove it.", data.title)
 
-    folds = shared.folds_by_family(data, cohort, folds=settings.cv, seed=seed)
-    accuracy = cross_validate(model, genotypes, y, covariates.to_numpy(), folds=folds, **related)
+    accuracy = pd.concat(
+        cross_validate(model, genotypes, y, covariates.to_numpy(), folds=folds, **related).assign(
+            held_out=held_out
+        )
+        for held_out, folds in _folds(data, cohort, kinship, count=settings.cv, seed=seed).items()
+    )
     spreads = np.sqrt(genotypes.squares / genotypes.n_samples)  # not 1 in inbred lines
     effects = [
         Effect(
@@ -62,7 +69,19 @@ def fit_mixed(
     )
 
 
+def _folds(
+    data: TraitData, cohort: Cohort, kinship: Kinship, *, count: int, seed: int
+) -> dict[str, NDArray[np.intp]]:
+    """Each sample's fold by what is held out: samples and, in a small pedigree, whole families."""
+    relatives = shared.related_pairs(data, cohort)
+    folds = {"samples": shared.assign_folds(data, relatives[:0], count=count, seed=seed)}
+    if kinship.is_exact and len(np.unique(relatives)) > PEDIGREE_ABOVE * len(data.samples):
+        folds["families"] = shared.assign_folds(data, relatives, count=count, seed=seed)
+    return folds
+
+
 def _summary(model: MixedIHT, accuracy: pd.DataFrame) -> dict[str, Any]:
+    samples, families = (accuracy[accuracy["held_out"] == kind] for kind in ("samples", "families"))
     summary = {
         "model": "mixed",
         "k": len(model.support_),
@@ -71,8 +90,10 @@ def _summary(model: MixedIHT, accuracy: pd.DataFrame) -> dict[str, Any]:
         "heritability_beside_selected_snps": model.residual_heritability_,
         "variance_explained_by_snps": model.pve_,
         "r": model.r_,
-        "cross_validated_r2": accuracy["r2"].mean(),
-        "cross_validated_r2_se": accuracy["r2"].sem(),
-        "cross_validated_auc": accuracy["auc"].mean(),
+        "cross_validated_r2": samples["r2"].mean(),
+        "cross_validated_r2_se": samples["r2"].sem(),
+        "cross_validated_auc": samples["auc"].mean(),
+        "r2_in_new_families": families["r2"].mean(),
+        "auc_in_new_families": families["auc"].mean(),
     }
     return {item: value for item, value in summary.items() if pd.notna(value)}

@@ -86,11 +86,22 @@ def _answer(trait: str, selected: pd.DataFrame, summary: Summary) -> str:
             f" ± {float(summary['heritability_se']):.2f}" if "heritability_se" in summary else ""
         )
         text += f" The heritability is {float(summary['heritability']):.2f}{error}."
-    if auc := summary.get("cross_validated_auc"):
-        text += f" In held-out families, the SNPs predict cases with an AUC of {float(auc):.2f}."
-    elif r2 := summary.get("cross_validated_r2"):
-        text += f" In held-out families, all SNPs together predict {float(r2):.0%} of the variance."
-    return text
+    return text + _accuracy(summary)
+
+
+def _accuracy(summary: Summary) -> str:
+    for measure, style, words in (
+        ("auc", ".2f", "cases with an AUC of {}"),
+        ("r2", ".0%", "{} of the variance"),
+    ):
+        if value := summary.get(f"cross_validated_{measure}"):
+            text = " In held-out samples, the SNPs predict " + words.format(
+                f"{float(value):{style}}"
+            )
+            if apart := summary.get(f"{measure}_in_new_families"):
+                text += f", or {float(apart):{style}} if close relatives are held out together"
+            return f"{text}."
+    return ""
 
 
 def _against_truth(selected: pd.DataFrame, effects: pd.DataFrame) -> str:
@@ -190,16 +201,15 @@ def _describe_experiment(folder: Path) -> Page:
     comparison = read_saved(folder / "comparison.tsv")
     means = comparison.groupby("method", sort=False)[["true_positives", "false_positives"]].mean()
     found = [
-        f"{wording.METHOD_NAMES.get(method, method.replace('_', ' '))}: {true:.1f} causal SNPs "
-        f"and {false:.1f} others"
+        f"{wording.METHOD_NAMES.get(method, method)} selected {true:.1f} causal SNPs and "
+        f"{false:.1f} others"
         for method, true, false in means.itertuples()
     ]
     cohorts = counted(int(comparison["runs"].max()), "simulated cohort")
     return Page(
         f"{found[0]}, on average over {cohorts}",
         [
-            f"On average over {cohorts} for each kind of trait, these were selected.",
-            *(f"{f}." for f in found),
+            f"On average over {cohorts} for each kind of trait, {'; '.join(found)}.",
         ],
         [],
         [Picture("comparison", *wording.FIGURES["comparison"])],

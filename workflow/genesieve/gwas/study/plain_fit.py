@@ -37,7 +37,8 @@ def fit_plain(data: TraitData, cohort: Cohort, settings: Fitting, *, seed: int) 
     options, summary = shared.prior_knowledge(data, settings)
     options["competing"] = [cohort.sources.get(name) in settings.competing for name in covariates]
     if settings.k is None:
-        options["cv"] = shared.folds_by_family(data, cohort, folds=settings.cv, seed=seed)
+        relatives = shared.related_pairs(data, cohort)
+        options["cv"] = shared.assign_folds(data, relatives, count=settings.cv, seed=seed)
     model = _estimator(data, settings, options)
     model.fit(genotypes, data.traits.squeeze(axis=1).to_numpy(), covariates.to_numpy())
 

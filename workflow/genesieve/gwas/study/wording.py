@@ -113,10 +113,7 @@ def methods(study: Study, summaries: Mapping[str, Mapping[str, str]]) -> str:
         "the other selected SNPs.",
     ]
     if study.is_mixed:
-        sentences.append(
-            f"Accuracy was measured by holding out one of {study.cv} folds at a time, with close "
-            "relatives in one fold."
-        )
+        sentences.append(f"Accuracy was measured by cross-validation with {study.cv} folds.")
     return " ".join(sentences)
 
 

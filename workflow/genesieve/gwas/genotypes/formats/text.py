@@ -19,7 +19,9 @@ from genesieve.gwas.genotypes.formats.records import (
     sample_table,
     text_variants,
 )
-from genesieve.tables import Table, read_table
+from genesieve.tables import Table, open_text, read_table
+
+MAX_COLUMNS = 500_000
 
 
 def read_samples(path: Path) -> pd.DataFrame:
@@ -72,6 +74,10 @@ def _open(path: Path) -> tuple[ModuleType, Table]:
 @lru_cache(maxsize=1)
 def _read(path: Path, version: tuple[int, ...]) -> Table:
     """Kept from reading the samples to reading the genotypes, since each needs the whole file."""
+    with open_text(path) as text:
+        header = text.readline(64 * MAX_COLUMNS)
+    if max(map(header.count, "\t,; ")) > MAX_COLUMNS:
+        raise InputError(f"{path}: over {MAX_COLUMNS:,} columns; put the SNPs in rows, or split it")
     table = read_table(path)
     has_ids_next = table.has_row_numbers() and not table.holds_numbers(1)
     is_id_next = table.find("iid", "taxa", *SNP_IDS) == 1
