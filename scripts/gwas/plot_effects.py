@@ -1,6 +1,6 @@
 """Draw estimated against true effects."""
 
-from genesieve.gwas.figures import effects_figure
+from genesieve.gwas.figures.diagnostics import effects_figure
 from genesieve.gwas.study.gather import compare_with_truth, read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure

@@ -1,6 +1,6 @@
 """Draw the true and false positives of a simulation experiment."""
 
-from genesieve.gwas.figures import comparison_figure
+from genesieve.gwas.figures.diagnostics import comparison_figure
 from genesieve.gwas.study.gather import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure

@@ -1,6 +1,6 @@
 """Draw a cohort's principal components and relatives."""
 
-from genesieve.gwas.figures import structure_figure
+from genesieve.gwas.figures.diagnostics import structure_figure
 from genesieve.gwas.study.gather import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure

@@ -14,6 +14,7 @@ from genesieve.results import read_summary
 
 MAX_ROWS = 20_000
 NOTABLE_SAMPLES_LEFT_OUT, NOTABLE_SNPS_LEFT_OUT = 0.05, 0.2  # as shares of those used
+NOTABLE_INFLATION = 1.5
 IMPURE_BELOW = 0.5  # the least correlation within a credible set
 _SHOWN = [
     *("trait", "snp", "gene", "chrom", "pos", "effect_allele", "frequency", "beta_per_allele"),
@@ -162,6 +163,12 @@ def _notices(trait: str, selected: pd.DataFrame, summary: Summary) -> Iterator[s
     )
     if failed > NOTABLE_SNPS_LEFT_OUT * int(summary["snps"]):
         yield f"{trait}: {failed:,} SNPs were left out for missing or implausible calls."
+    inflation = float(summary["genomic_inflation"] or "nan")
+    if summary.get("loco") == "True" and inflation > NOTABLE_INFLATION:
+        yield (
+            f"{trait}: the single-SNP tests have an inflation of {inflation:.1f}, because each also "
+            "sees the many small effects on its chromosome. The selection allows for those."
+        )
     if summary.get("k_is_largest_tried") == "True":
         yield f"{trait}: the largest model predicted best, so SNPs may be missing. Raise max_k."
     if selected["separates"].any():

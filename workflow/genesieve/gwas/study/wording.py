@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from genesieve.gwas.settings import Study
 
-METHOD_NAMES = {"iht": "IHT"}
+METHOD_NAMES = {"iht": "IHT", "ungrouped": "IHT without groups", "grouped": "IHT with groups"}
 SCALES = {"rank_normal": "as normal scores of its ranks", "log": "as its logarithm"}
 FIGURES = {
     "association": (

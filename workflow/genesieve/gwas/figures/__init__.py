@@ -1,0 +1,1 @@
+"""Figures of a GWAS study, drawn from its saved tables."""
