@@ -8,9 +8,9 @@ from genesieve.gwas.genotypes.files import format_of, is_packed, shape_of
 from genesieve.gwas.layout import Layout
 
 BASE = 1500
-UNPACKED = 20  # times the size of a compressed file
-# A table takes memory for its text, and 12 kB for each of its up to 500,000 columns.
-PER_TEXT, COLUMNS_PER_TEXT, MOST_FOR_COLUMNS = 20, 100, 6000
+# Times a file's size. A table also takes 12 kB for each of its up to 500,000 columns.
+UNPACKED, PER_BIM, PER_TABLE, COLUMNS_PER_TABLE, PER_OTHER_TEXT = 20, 20, 10, 100, 2
+MOST_FOR_COLUMNS = 6000
 
 Megabytes = Callable[[Any, int], int]
 
@@ -44,12 +44,13 @@ def for_reading(files: Callable[[Any], list[Any]]) -> Megabytes:
 
 
 def _to_read(file: Path) -> float:
-    """Binary genotypes and VCF are mapped or streamed; any text is held whole."""
-    if not file.is_file() or format_of(file, default="text") != "text":
+    kind = format_of(file, default="other")
+    if not file.is_file() or kind not in ("text", "other"):  # mapped, or read in pieces
         return 0
     size = file.stat().st_size / 2**20 * (UNPACKED if is_packed(file) else 1)
-    is_genotypes = format_of(file, default="") == "text"
-    return PER_TEXT * size + is_genotypes * min(COLUMNS_PER_TEXT * size, MOST_FOR_COLUMNS)
+    if kind == "text":
+        return PER_TABLE * size + min(COLUMNS_PER_TABLE * size, MOST_FOR_COLUMNS)
+    return size * (PER_BIM if file.suffix == ".bim" else PER_OTHER_TEXT)
 
 
 def _doubled(beyond_base: float, attempt: int) -> int:

@@ -16,6 +16,7 @@ MAX_ROWS = 20_000
 NOTABLE_SAMPLES_LEFT_OUT, NOTABLE_SNPS_LEFT_OUT = 0.05, 0.2  # as shares of those used
 NOTABLE_INFLATION = 1.5
 IMPURE_BELOW = 0.5  # the least correlation within a credible set
+_FAILED_ASSAYS = ("missing_calls", "hardy_weinberg")
 _SHOWN = [
     *("trait", "snp", "gene", "chrom", "pos", "effect_allele", "frequency", "beta_per_allele"),
     *("se", "neg_log10_p", "pip", "set", "set_size"),
@@ -83,10 +84,8 @@ def _answer(trait: str, selected: pd.DataFrame, summary: Summary) -> str:
             f"with {counted(best['set_size'], 'SNP')} in its credible set."
         )
     if summary["model"] == "mixed":
-        error = (
-            f" ± {float(summary['heritability_se']):.2f}" if "heritability_se" in summary else ""
-        )
-        text += f" The heritability is {float(summary['heritability']):.2f}{error}."
+        figures = (summary.get(item) for item in ("heritability", "heritability_se"))
+        text += f" The heritability is {' ± '.join(f'{float(x):.2f}' for x in figures if x)}."
     return text + _accuracy(summary)
 
 
@@ -96,9 +95,8 @@ def _accuracy(summary: Summary) -> str:
         ("r2", ".0%", "{} of the variance"),
     ):
         if value := summary.get(f"cross_validated_{measure}"):
-            text = " In held-out samples, the SNPs predict " + words.format(
-                f"{float(value):{style}}"
-            )
+            accuracy = words.format(f"{float(value):{style}}")
+            text = f" In held-out samples, the SNPs predict {accuracy}"
             if apart := summary.get(f"{measure}_in_new_families"):
                 text += f", or {float(apart):{style}} if close relatives are held out together"
             return f"{text}."
@@ -117,10 +115,8 @@ def _against_truth(selected: pd.DataFrame, effects: pd.DataFrame) -> str:
 def _predictions(predictions: pd.DataFrame, summaries: Mapping[str, Summary]) -> Iterator[str]:
     for trait in summaries:
         own = predictions[predictions["trait"] == trait]
-        known, text = (
-            own.dropna(subset="observed"),
-            f"{trait}: {len(own):,} new samples were scored",
-        )
+        known = own.dropna(subset="observed")
+        text = f"{trait}: predicted for {counted(len(own), 'new sample')}"
         if own["score"].nunique() == 1 < len(own):
             yield f"{text}, all alike, since no SNP predicts it."
         elif min(known["observed"].nunique(), known["predicted"].nunique()) > 1:
@@ -158,15 +154,13 @@ def _notices(trait: str, selected: pd.DataFrame, summary: Summary) -> Iterator[s
     if summary["transform"] in wording.SCALES:
         scale = wording.SCALES[summary["transform"]]
         yield f"{trait} was analysed {scale}, and its effects are on that scale."
-    failed = int(summary["snps_left_out_missing_calls"]) + int(
-        summary["snps_left_out_hardy_weinberg"]
-    )
+    failed = sum(int(summary[f"snps_left_out_{why}"]) for why in _FAILED_ASSAYS)
     if failed > NOTABLE_SNPS_LEFT_OUT * int(summary["snps"]):
         yield f"{trait}: {failed:,} SNPs were left out for missing or implausible calls."
     inflation = float(summary["genomic_inflation"] or "nan")
     if summary.get("loco") == "True" and inflation > NOTABLE_INFLATION:
         yield (
-            f"{trait}: the single-SNP tests have an inflation of {inflation:.1f}, because each also "
+            f"{trait}: the single-SNP tests have an inflation of {inflation:.1f}, because each "
             "sees the many small effects on its chromosome. The selection allows for those."
         )
     if summary.get("k_is_largest_tried") == "True":
@@ -192,9 +186,8 @@ def _picture(stem: str, study: Study) -> Picture:
 
 def _listings(folder: Path, study: Study, selected: pd.DataFrame) -> Iterator[Listing]:
     def listing(file: str, rows: pd.DataFrame) -> Listing:
-        shown = rows[:MAX_ROWS].drop(
-            columns=[] if plan.has_genes(study) else "gene", errors="ignore"
-        )
+        hidden = [] if plan.has_genes(study) else ["gene"]
+        shown = rows[:MAX_ROWS].drop(columns=hidden, errors="ignore")
         return Listing(*wording.TABLES[file], shown, file, len(rows))
 
     yield listing("selected.tsv", selected.sort_values("neg_log10_p", ascending=False)[_SHOWN])
@@ -215,9 +208,7 @@ def _describe_experiment(folder: Path) -> Page:
     cohorts = counted(int(comparison["runs"].max()), "simulated cohort")
     return Page(
         f"{found[0]}, on average over {cohorts}",
-        [
-            f"On average over {cohorts} for each kind of trait, {'; '.join(found)}.",
-        ],
+        [f"On average over {cohorts} for each kind of trait, {'; '.join(found)}."],
         [],
         [Picture("comparison", *wording.FIGURES["comparison"])],
         [Listing(*wording.TABLES["comparison.tsv"], comparison, "comparison.tsv")],
