@@ -106,12 +106,12 @@ def from_fasta(folder):
     pairs = {pair for both in zip(*members, strict=True) for pair in product(*both)}
     truth = curated(REFERENCE_DATA, "proteomes/orthologs").query("ortholog == 'yes'")
     true = set(zip(truth["human"], truth["yeast"], strict=True))
-    ours, theirs = (
-        f"{len(called & true):,} among {len(called):,} pairs"
-        for called in (set(zip(found["protein_a"], found["protein_b"], strict=True)), pairs)
-    )
+    ranked = list(zip(found["protein_a"], found["protein_b"], strict=True))
     yield Measurement(
-        f"Of the {len(true):,} curated orthologs, it finds", ours, f"Proteinortho {theirs}"
+        f"Curated orthologs found, of {len(true):,}",
+        f"{len(true.intersection(ranked[: len(pairs)])):,} in its best {len(pairs):,} pairs, "
+        f"{len(true.intersection(ranked)):,} in all {len(ranked):,}",
+        f"Proteinortho {len(true & pairs):,} in its {len(pairs):,} pairs",
     )
 
 

@@ -127,7 +127,7 @@ rule search_sequences:
         ALIGNMENT.benchmark("search_sequences.{pair}")
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: scaled(1, 2, most=8)
     resources:
         mem_mb=scaled(2000, 150),
         runtime=lambda w, input, attempt: scaled(
@@ -283,7 +283,7 @@ rule factorise_networks:
         ALIGNMENT.benchmark("factorise_networks")
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: scaled(1, 0.8, most=4)
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(15, 0.5),
@@ -359,7 +359,7 @@ rule sweep_fuse:
         ALIGNMENT.benchmark("sweep_fuse")
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: scaled(1, 0.8, most=4)
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(30, 2),

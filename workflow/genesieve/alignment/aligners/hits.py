@@ -60,6 +60,10 @@ class Hits:
         best = self.maxima(values)
         return best[self.contests[0]], best[self.contests[1]]
 
+    def mutual_share(self, relative: np.ndarray) -> np.ndarray:
+        """Return the geometric mean of a pair's two shares: 1 if it has no close rival."""
+        return np.sqrt(np.multiply(*self.shares(relative**SHARPNESS)))
+
     def relative(self, values: np.ndarray) -> np.ndarray:
         """Return positive values over the best of their contests: 1 for reciprocal best hits."""
         return values / np.sqrt(np.multiply(*self.best_rivals(values)))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from genesieve.alignment.aligners.hits import SHARPNESS, Hits
+from genesieve.alignment.aligners.hits import Hits
 
 # Pairs above this are called orthologs.
 LIKELY = 0.5
@@ -42,7 +42,7 @@ def pair_features(hits: Hits) -> np.ndarray:
     closeness = medians.reindex(hits.species_pair).to_numpy().clip(*CLOSENESS)
 
     tiny = np.finfo(float).tiny
-    share = np.sqrt(np.multiply(*hits.shares(relative**SHARPNESS)))
+    share = hits.mutual_share(relative)
     share /= 1 + (UNSEEN_RIVAL * closeness**2 / hits.weights) ** 2
     shortfall = weights * (1 - evidence / np.maximum(*hits.best_rivals(evidence)))
     better_share = np.maximum(*hits.shares(evidence**4))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genesieve.alignment.aligners.hits import SHARPNESS, Hits
+from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.findings.counterparts import by_name, counterparts
 from genesieve.alignment.products import normalised, product_at, shared_neighbours
 
@@ -26,7 +26,7 @@ def predict_interactions(hits: Hits) -> tuple[pd.DataFrame, pd.DataFrame]:
     """
     problem, adjacency = hits.problem, hits.problem.adjacency
     relative = hits.relative(hits.evidence)
-    share = np.sqrt(np.multiply(*hits.shares(relative**SHARPNESS)))
+    share = hits.mutual_share(relative)
     is_used = (relative > LEAST_RELATIVE) & (share > LEAST_SHARE)
     partners = hits.matrix(is_used * share * relative**2)
     edges = (shared_neighbours(normalised(adjacency)) + LONE_EDGE * adjacency).sqrt()

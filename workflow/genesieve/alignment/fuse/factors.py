@@ -36,14 +36,14 @@ class Factors:
         return [loadings.shape[1] for loadings in self.loadings]
 
     def coclusters(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each protein's strongest factor, and that factor's share of its loadings."""
+        """Return each protein's strongest factor, and that factor's share of its loadings."""
         scaled = [part / np.linalg.norm(part, axis=0) for part in self.loadings]
         strongest = [part.argmax(axis=1) for part in scaled]
         shares = [part.max(axis=1) / part.sum(axis=1) for part in scaled]
         return np.concatenate(strongest), np.concatenate(shares)
 
     def shuffled(self, *, seed: int) -> Self:
-        """The control: the same scores, given to random proteins of the same species."""
+        """Return the control: the same scores, given to random proteins of the same species."""
         generator = np.random.default_rng(seed)
         return replace(self, loadings=[generator.permutation(part) for part in self.loadings])
 
@@ -103,7 +103,7 @@ class Associations:
 def _at_least(
     scores: np.ndarray, of_rows: np.ndarray, of_columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The CSR parts of the scores that reach the threshold of their row or of their column."""
+    """Return the CSR parts of the scores that reach their row's or their column's threshold."""
     values, columns = np.empty(scores.size, scores.dtype), np.empty(scores.size, np.int32)
     starts, count = np.zeros(len(scores) + 1, np.int32), 0
     for row, own in enumerate(of_rows):

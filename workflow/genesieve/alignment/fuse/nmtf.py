@@ -30,7 +30,7 @@ SINGLE_PRECISION_CONDITION = 1e7
 
 
 def random_start(problem: Problem, ranks: Sequence[int], *, seed: int) -> list[np.ndarray]:
-    """Loadings uniform on (0, 1), in single precision."""
+    """Return loadings uniform on (0, 1), in single precision."""
     generator = np.random.default_rng(seed)
     sizes = np.diff(problem.offsets)
     return [1 - generator.random(shape, np.float32) for shape in zip(sizes, ranks, strict=True)]
@@ -94,7 +94,7 @@ def _has_converged(history: list[tuple[float, float]], total: float, tolerance: 
 def _least_squares_links(
     species: list["_Species"],
 ) -> tuple[dict[tuple[int, int], np.ndarray], float]:
-    """Every S_ij, and the squared norm that they explain, which needs no dense block."""
+    """Return every S_ij, and the squared norm that they explain, which needs no dense block."""
     links = {(one.index, one.index): np.zeros_like(one.gram) for one in species}
     explained = 0.0
     for one in species:

@@ -18,7 +18,7 @@ LEADING_COMPONENTS = 100
 def choose_ranks(
     problem: Problem, ranks: int | Mapping[str, int] | Literal["pca"], *, seed: int
 ) -> list[int]:
-    """One rank per species, none above the number of its proteins that have a hit."""
+    """Return one rank per species, none above the number of its proteins that have a hit."""
     blocks = [problem.similarity[span] for span in problem.spans]
     blocks = [block[np.flatnonzero(np.diff(block.indptr))] for block in blocks]
     if ranks == "pca":
@@ -33,7 +33,7 @@ def choose_ranks(
 
 
 def _rank_by_pca(hits: sparse.csr_array, seed: int) -> int:
-    """Enough components for most of the leading ones' variance, and one more for the mean."""
+    """Return enough components for most of the leading ones' variance, and one more for the mean."""
     rows = hits.shape[0]
     if rows <= 2:
         return rows
@@ -44,7 +44,7 @@ def _rank_by_pca(hits: sparse.csr_array, seed: int) -> int:
 
 
 def _leading_variances(hits: sparse.csr_array, seed: int) -> np.ndarray:
-    """Randomised subspace iteration on the centred rows, which stay sparse."""
+    """Return the leading variances of the centred rows, by randomised subspace iteration."""
 
     def covary(basis: np.ndarray) -> np.ndarray:
         product = hits @ (hits.T @ (basis - basis.mean(axis=0)))

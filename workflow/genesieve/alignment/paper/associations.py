@@ -44,7 +44,7 @@ def classify_pairs(problem: Problem, associations: Associations) -> pd.DataFrame
 def cumulative_agreement(
     problem: Problem, associations: Associations, aspects: Mapping[str, Terms]
 ) -> pd.DataFrame:
-    """The share of the strongest pairs of annotated proteins that have a GO term in common.
+    """Return the share of the strongest pairs of annotated proteins that have a GO term in common.
 
     There is a curve for `all` associations, the `new` ones, the `sequence` hits, and `chance`: the
     new ones again, once annotations are passed on to the next annotated protein of the species.
@@ -61,7 +61,7 @@ def cumulative_agreement(
 def _blocks(
     problem: Problem, associations: Associations
 ) -> Iterator[tuple[slice, sparse.csr_array]]:
-    """A few proteins at a time, with their associations to the proteins of earlier species."""
+    """Yield a few proteins at a time, with their associations to those of earlier species."""
     for species, span in enumerate(problem.spans[1:], start=1):
         for rows, predicted in associations.towards_earlier(species):
             start = span.start + rows.start
@@ -71,7 +71,7 @@ def _blocks(
 def _outcomes(
     problem: Problem, associations: Associations, terms: sparse.csr_array
 ) -> dict[str, tuple[list[np.ndarray], list[np.ndarray]]]:
-    """For each curve, the scores of its pairs and of those that agree, in parts."""
+    """Return, for each curve, the scores of its pairs and of those that agree, in parts."""
     annotated = np.diff(terms.indptr) > 0
     previous = np.arange(problem.size)
     for span in problem.spans:
@@ -99,7 +99,7 @@ def _outcomes(
 
 
 def _curve(scores: list[np.ndarray], agreeing: list[np.ndarray]) -> list[tuple[int, float]]:
-    """Points at log-spaced ranks, each taking in all the ties of its score."""
+    """Return points at log-spaced ranks, each taking in all the ties of its score."""
     everything, agreed = np.concatenate(scores), np.concatenate(agreeing)
     if not (total := len(everything)):
         return []

@@ -24,7 +24,7 @@ def sweep_settings(
     seed: int,
     threads: int = 1,
 ) -> pd.DataFrame:
-    """Change one of `gamma`, `alpha` and `ranks` at a time; one row of measures per value.
+    """Return a row of measures for each value of `gamma`, `alpha` and `ranks`, one at a time.
 
     The first two rows change only the `seed`, as a yardstick for the others.
     """
