@@ -33,7 +33,7 @@ def choose_ranks(
 
 
 def _rank_by_pca(hits: sparse.csr_array, seed: int) -> int:
-    """Return enough components for most of the leading ones' variance, and one more for the mean."""
+    """Return enough components for most of the leading ones' variance, and one for the mean."""
     rows = hits.shape[0]
     if rows <= 2:
         return rows
