@@ -60,7 +60,7 @@ gwas:
 alignment:
   simulated_networks: # four networks with known protein families
     simulate: {proteins: [600, 800, 1000, 1200], planted: *planted}
-    fuse: {max_iterations: 300}
+    fuse: {max_iterations: 100}
   # my_study:
   #   networks: {human: BIOGRID-Homo_sapiens.tab3.txt, yeast: yeast_edges.tsv}
   #   sequences: {human: human.fasta.gz, yeast: yeast.fasta.gz} # or hits: similarity: [hits.tsv]

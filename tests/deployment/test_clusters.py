@@ -3,11 +3,14 @@
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
+from tests.literature.paper_folder import write_paper_study
 from tests.runs import ROOT, SNAKEMAKE, assert_same_tables, call, jobs_in
 
 pytestmark = pytest.mark.deployment
@@ -30,8 +33,13 @@ def test_slurm_gives_the_local_tables(default_run, tmp_path):
     assert jobs_in(output)
 
 
-def test_a_spark_cluster_that_loses_a_worker_gives_the_local_tables(default_run, tmp_path):
-    (tmp_path / "cluster.yaml").write_text("spark: {master: 'spark://127.0.0.1:7077'}")
+def test_a_spark_cluster_that_loses_a_worker_gives_the_local_tables(
+    default_run, run_workflow, tmp_path
+):
+    studies = yaml.safe_load((ROOT / "config.yaml").read_text())["literature"]
+    studies["papers"] = write_paper_study(tmp_path)
+    cluster = {"spark": {"master": "spark://127.0.0.1:7077"}, "literature": studies}
+    (tmp_path / "cluster.yaml").write_text(yaml.safe_dump(cluster))
     snakemake = [*SNAKEMAKE, "literature", "--cores", "2", "--snakefile", str(ROOT / "Snakefile")]
     # Ends the second worker and its executor once they have done some of the work.
     lose_worker = """
@@ -45,7 +53,10 @@ def test_a_spark_cluster_that_loses_a_worker_gives_the_local_tables(default_run,
     hidden = ROOT / "workflow"
     call(HERE / "with_spark.sh", sys.executable, hidden, "bash", "-c", script, cwd=tmp_path)
 
-    assert_same_tables(tmp_path, default_run, "literature")
+    local = tmp_path / "local"
+    shutil.copytree(default_run / "results" / "literature", local / "results" / "literature")
+    run_workflow(local, {"literature": {"papers": write_paper_study(local)}})
+    assert_same_tables(tmp_path, local, "literature")
     for worker in ("first", "second"):
         logs = tmp_path.glob(f"spark/{worker}/app-*/*/stderr")
         assert any("Finished task" in log.read_text() for log in logs)
