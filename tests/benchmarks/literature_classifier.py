@@ -13,6 +13,7 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
 from genesieve.literature.best.model import BestClassifier
+from genesieve.literature.linking.roles import read_roles
 from genesieve.literature.mentions.sentences import sentence_bounds
 from tests.benchmarks.harness import Measurement, publish
 from tests.literature.best_studies import STUDIES, cross_validate, features_of, read_study
@@ -29,6 +30,7 @@ BASELINES = {
     "CIViC": {"random": (0.408, 0.864), "document": (0.559, 0.801), "gene": (0.813, 0.724)},
 }
 TARGETS = {("368 bags of words", "document"): 1.15, ("CIViC", "document"): 0.50}
+TARGETS_WITH_ROLES = {("3321 labels", "gene"): 1.50}
 SENTENCES_PER_TEXT = 400
 METHOD = """
 The data are read from `../shared`. Five stratified folds (scikit-learn, `random_state=0`); log loss
@@ -36,14 +38,16 @@ is pooled over the held-out rows. Each baseline is a figure recorded beforehand 
 in this run: the best of several untuned logistic regressions on TF-IDF, windows around the variant,
 and the variant's gene, type and position. The fixed settings of `best` were chosen on these same
 three data sets with fold seeds 1 and 2, so its figures are somewhat optimistic, most of all on the
-368 rows. Times are CPU seconds on one thread. The simulated studies pair Kaggle's 3321 real labels
+368 rows. The four lists of theme words were written with Kaggle's classes in mind, so the scores
+without them are given too. The weight of the role features was set once, and not tuned.
+Times are CPU seconds on one thread. The simulated studies pair Kaggle's 3321 real labels
 with texts of 400 sentences drawn from 42 real papers; the tenfold study repeats each of those texts
 ten times, as distinct documents.
 """
 
 
-def best(features, labels, train, test, groups):
-    model = BestClassifier().fit(features[train], labels[train], groups)
+def best(features, labels, train, test, groups, roles=None):
+    model = BestClassifier(roles=roles).fit(features[train], labels[train], groups)
     return model.predict_proba(features[test], classes=np.unique(labels).tolist())
 
 
@@ -79,6 +83,29 @@ def compare(study):
             ),
             {"Study": study, "Split": split, "Seconds per fit": round(seconds, 1)},
         )
+
+
+def with_roles():
+    roles = read_roles(REFERENCE_DATA / "mirror/cancermine/cancermine_collated.tsv")
+    for study in ("3321 labels", "368 bags of words"):
+        rows = read_study(REFERENCE_DATA, STUDIES[study])
+        features = features_of(rows["Gene"], rows["Variation"], rows["Text"])
+        predict = partial(best, features, rows["Class"].to_numpy(), roles=roles)
+        for split in ("document", "gene"):
+            loss, accuracy, _ = scores(rows, split, predict)
+            target = TARGETS_WITH_ROLES.get((study, split), BASELINES[study][split][0])
+            what, ours = f"With `roles`, {study}, {split}", f"{loss:.3f}, accuracy {accuracy:.3f}"
+            yield Measurement(what, ours, target=f"≤ {target:.3f}", met=loss <= target)
+
+
+def without_themes():
+    """The word lists were written with Kaggle's classes in mind."""
+    for study in ("368 bags of words", "CIViC"):
+        rows = read_study(REFERENCE_DATA, STUDIES[study])
+        features = features_of(rows["Gene"], rows["Variation"], rows["Text"])
+        features = replace(features, themes=np.zeros_like(features.themes))
+        loss, _, _ = scores(rows, "document", partial(best, features, rows["Class"].to_numpy()))
+        yield Measurement(f"Log loss without the word lists, {study}, document", f"{loss:.3f}")
 
 
 def across_fold_seeds():
@@ -145,12 +172,12 @@ if __name__ == "__main__":
         losses, accuracies, times = zip(
             *(row for study in STUDIES for row in compare(study)), strict=True
         )
-        other_folds = across_fold_seeds()
+        variations = [across_fold_seeds(), *without_themes(), *with_roles()]
         sizes = list(at_kaggles_size())
     publish(
         "literature_classifier",
         "Literature: the best classifier",
-        [*losses, other_folds, *accuracies, *sizes],
+        [*losses, *variations, *accuracies, *sizes],
         method=METHOD,
         versions={"scikit-learn": version("scikit-learn")},
         tables={"Time to fit and predict one fold": pd.DataFrame(times)},

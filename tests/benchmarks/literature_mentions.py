@@ -17,7 +17,7 @@ METHOD = """
 MutationFinder's development set is scored on each abstract's set of protein substitutions, and
 tmVar's training set on the exact span of every mention. tmVar leaves most plain-English mentions
 unannotated; those found count as errors here. Abstracts whose PMID is divisible by 3 were held out:
-their texts and errors were never read. Their total score was seen six times as the grammar
+their texts and errors were never read. Their total score was seen seven times as the grammar
 grew, first at 0.924 (MutationFinder) and 0.916 (tmVar). Speed is on one core, the best of three
 runs. Awkward texts repeat one fragment that starts many forms and completes none, such as `Val1, `.
 """

@@ -122,6 +122,11 @@ def test_negation(sentence, is_negated):
     assert quotation.is_negated == is_negated
 
 
+def test_a_rows_gene_does_not_take_the_variant_of_another():
+    text = "KRAS mutations were common, and NRAS was wild type. Of the KRAS mutants, most had G12D."
+    assert [len(quote_rows(text, [(gene, "G12D")])[0]) for gene in ("KRAS", "NRAS")] == [1, 0]
+
+
 def test_a_description_is_mentioned_only_beside_its_gene():
     text = "MYC was overexpressed. So was ERBB2, which was also mutated. Overexpression is common."
     rows = [("MYC", "Overexpression"), ("MYC", "Mutation"), ("HER2", "Mutation")]

@@ -30,14 +30,18 @@ _FUSION_OF = re.compile(
 _AND_PARTNER = re.compile(
     rf"{_PIECE} (?:\sgene)? \s (?: and | to | with ) \s {_EXON_OF}", re.VERBOSE
 )
-_SPEAKS_OF_FUSION = re.compile(r"[Ff]us(?:ion|ed)|[Rr]earrang|ransloca|[Cc]him[ae]+r|\bt\([0-9X]")
-_CARRIED = re.compile(rf"(?:{DASH}|\s)?(?:positive|\+|transcript|onco(?:gene|protein))")
+_SPEAKS_OF_FUSION = re.compile(
+    r"[Ff]us(?:ion|ed)|[Rr]earrang|ransloca|[Cc]him[ae]+r|juxtapos|\bt\([0-9X]"
+)
+_CARRIED = re.compile(
+    rf"""(?:{DASH}|\s)? (?: positive | \+ | transcript | oncogene | (?:onco)?protein\b | kinase\b
+    | (?: was | were | is ) \s (?: detected | found | identified | observed ) )""",
+    re.VERBOSE,
+)
 _CARRIER = re.compile(
     r"(?:harbou?r\w*|carr(?:y|ying|ied|ies)|expressing|patients with) (?:an? |the )?\Z"
 )
-_NO_FUSION = re.compile(
-    r"\s(?:pathway|signal|axis|complex|interaction|inhibit|ratio|(?:hetero)?dimer)"
-)
+_NO_FUSION = re.compile(r"\s(?:pathway|signal|axis|complex|interaction|ratio|(?:hetero)?dimer)")
 _TAG_PROTEIN = re.compile(r"GST|GFP|Flag|FLAG|MBP|GAL4|Gal4|[Ll]uciferase|Myc-|tagged|two-hybrid")
 _OF_A_PCR = re.compile(r"PCR|[Pp]rimer|polymerase chain|cDNA")
 

@@ -12,14 +12,16 @@ BLANK = "\x1a"
 """Stands for each character of a variant, so that BRAFV600E leaves BRAF."""
 
 _LETTERS = r"A-Za-z0-9\u03b1-\u03c9"
-# A word with a capital, a digit or a Greek letter, or one like c-kit.
+# A word from its first capital, digit or Greek letter, or from the hyphen of c-kit. The engine
+# skips to those characters far faster than it would try every word.
 _WORD = re.compile(
-    rf"""(?<![{_LETTERS}]) (?<!Ba/)
-    (?: [a-z]*+ [A-Z\u03b1-\u03c9] | [a-z]++ [0-9] | (?: [a-z] | beta ) (?=-) )
+    rf"""[-0-9A-Z\u03b1-\u03c9]
+    (?: (?<![-0-9]) (?<![0-9].) (?<!Ba/.) | (?<=[a-z][0-9]) | (?<=\b[a-z]-) | (?<=beta-) )
     [{_LETTERS}]*+ (?: [{HYPHENS}] [{_LETTERS}]++ ){{0,5}}""",
     re.VERBOSE,
 )
 _LONGEST_WORD = 40
+_RECEPTOR = " receptor"
 _DEFINITION = 60
 """Characters before "(ABBR)" that may spell it out."""
 _CALLED_A_GENE = re.compile(r"\)? (?:gene|mutation|mutant|variant|protein|polymorphism)")
@@ -66,7 +68,6 @@ def tag_genes(text: str, expected: Collection[str] = ()) -> list[Tag]:
 
     # A shared alias goes to the gene that the paper most often names for certain.
     certain = Counter(name.genes[0] for name in names if name.is_certain and len(name.genes) == 1)
-    certain.update(expected)
     called = {text[start:end] for start, end, _, _ in names if _CALLED_A_GENE.match(text, end)}
     defined = dict(_definitions(text, names, certain))
     tags = []
@@ -93,12 +94,16 @@ def is_mutated(text: str, tag: Tag) -> bool:
 
 def _short_names(text: str) -> Iterator[Name]:
     names_in = lexicon().names_in
-    for word in _WORD.finditer(text):
-        if text.startswith(" receptor", word.end()):  # the EGF receptor is EGFR
-            whole = (name for name in names_in(f"{word[0]}R") if name[:2] == (0, len(word[0]) + 1))
-            yield from (Name(word.start(), word.end() + len(" receptor"), *it[2:]) for it in whole)
-        for start, end, genes, is_certain in names_in(word[0][:_LONGEST_WORD]):
-            yield Name(word.start() + start, word.start() + end, genes, is_certain)
+    for match in _WORD.finditer(text):
+        first, last = match.span()
+        while first and "a" <= text[first - 1] <= "z" and last - first < _LONGEST_WORD:
+            first -= 1
+        word = text[first:last][:_LONGEST_WORD]
+        for start, end, genes, is_certain in names_in(word):
+            yield Name(first + start, first + end, genes, is_certain)
+        if text.startswith(_RECEPTOR, last):  # the EGF receptor is EGFR
+            whole = (name for name in names_in(f"{word}R") if name[:2] == (0, len(word) + 1))
+            yield from (Name(first, last + len(_RECEPTOR), *name[2:]) for name in whole)
 
 
 def _spelt_out(folded: bytes, genes: list[str]) -> list[Name]:

@@ -163,6 +163,8 @@ class Lexicon:
                 return None
             symbol = self._symbols.get(key)
             genes = (symbol,) if symbol else self._aliases.get(key, ())
+            if not genes and key[-1:] == "1" and len(key) > 4 and key[:-1] in self.papers:
+                genes = (key[:-1],)  # Rheb1, for the first of a family
             is_word = spelling.islower() or (spelling.isalpha() and spelling[1:].islower())
             if not genes or (is_word and not self._is_gene_as_word(key, genes[0])):
                 continue

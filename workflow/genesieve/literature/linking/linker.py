@@ -1,7 +1,7 @@
 """Give each mention its gene: by the words around it, a vote over the paper, and the sequence."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -20,10 +20,11 @@ RESIDUE_AGREES, RESIDUE_DIFFERS = 4.0, 0.25
 """Weights, not a filter: isoforms and mice number their residues differently."""
 LEAST_SHARE = 0.5
 """Of all genes' scores, below which a variant gets no gene."""
+LEAST_SHARE_IF_EXPECTED = 0.3
 NO_GENE = 0.25
 """The score, for each mention, of a gene that the paper does not name or the table lacks."""
 
-_RESIDUE = re.compile(r"([A-Z])([0-9]+)")
+_RESIDUE = re.compile(r"([A-WY])([0-9]+)")
 
 
 class LinkedMention(NamedTuple):
@@ -82,7 +83,8 @@ def read_text_for_variants(
 ) -> Reading:
     """Return the linked mentions, genes and sentences of a text.
 
-    `genes` are those that the text is said to be about; `known` is as in `find_variants`.
+    `genes` are those that the text is said to be about, which settles a doubt;
+    `known` is as in `find_variants`.
     """
     variants = find_variants(text, known=known)
     blanked = _blank(text, variants)
@@ -92,13 +94,13 @@ def read_text_for_variants(
     unnamed = local_alterations(blanked)
     mentions = sorted(variants + unnamed, key=lambda mention: mention.start)
 
-    scorer = Scorer(blanked, tags, sentences, genes) if mentions else None
-    scored = [scorer.score(mention) for mention in mentions] if scorer else []
+    scored = list(map(Scorer(blanked, tags, sentences).score, mentions)) if mentions else []
     names = [preferred.get(mention.name, mention.name) for mention in mentions]
+    winners = _vote(names, scored, proteins or {}, genes)
     needs_a_gene = set(unnamed)
     linked = [
         LinkedMention(*mention, gene, name)
-        for mention, name, gene in zip(mentions, names, _vote(names, scored, proteins), strict=True)
+        for mention, name, gene in zip(mentions, names, winners, strict=True)
         if gene or mention not in needs_a_gene
     ]
     linked += [LinkedMention(*it, gene, it.name) for it, gene in gene_alterations(blanked, tags)]
@@ -119,40 +121,37 @@ def _blank(text: str, mentions: Sequence[Mention]) -> str:
 def _vote(
     names: Sequence[str],
     scored: Sequence[tuple[Mapping[str, float], str | None]],
-    proteins: Proteins | None,
+    proteins: Proteins,
+    expected: Container[str],
 ) -> list[str | None]:
     """All mentions of a name vote, but an attached gene wins its own mention."""
-    votes: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(float))
+    votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     owners: dict[str, set[str]] = defaultdict(set)
     for name, (scores, attached) in zip(names, scored, strict=True):
-        votes[name][None] += NO_GENE
         for gene, score in scores.items():
             votes[name][gene] += score
         if attached:
             owners[name].add(attached)
-    winners = {name: _winner(name, tally, proteins or {}) for name, tally in votes.items()}
+
+    def winner(name: str, tally: Mapping[str, float], mentions: int) -> str | None:
+        if proteins and (residue := _RESIDUE.match(name)):
+            site = residue[1], int(residue[2])
+            tally = {gene: it * _agreement(proteins.get(gene), *site) for gene, it in tally.items()}
+        best = max(tally, key=tally.__getitem__, default=None)
+        total = sum(tally.values()) + NO_GENE * mentions
+        least = LEAST_SHARE_IF_EXPECTED if best in expected else LEAST_SHARE
+        return best if best and tally[best] >= least * total else None
+
+    winners = {name: winner(name, votes[name], count) for name, count in Counter(names).items()}
 
     def choose(name: str, scores: Mapping[str, float]) -> str | None:
         if len(owners[name]) < 2:
             return winners[name] or min(owners[name], default=None)
         # The paper has both KRAS G12D and NRAS G12D, so its vote says little of this mention.
-        rivals: dict[str | None, float] = {
-            gene: scores.get(gene, 0) for gene in sorted(owners[name])
-        }
-        return _winner(name, {None: NO_GENE, **rivals}, proteins or {})
+        return winner(name, {gene: it for gene, it in scores.items() if gene in owners[name]}, 1)
 
     pairs = zip(names, scored, strict=True)
     return [attached or choose(name, scores) for name, (scores, attached) in pairs]
-
-
-def _winner(name: str, tally: Mapping[str | None, float], proteins: Proteins) -> str | None:
-    if proteins and (residue := _RESIDUE.match(name)) and residue[1] != "X":
-        tally = {
-            gene: score * _agreement(proteins.get(gene or ""), residue[1], int(residue[2]))
-            for gene, score in tally.items()
-        }
-    best = max(tally, key=tally.__getitem__)
-    return best if tally[best] >= LEAST_SHARE * sum(tally.values()) else None
 
 
 def _agreement(sequence: str | None, residue: str, position: int) -> float:

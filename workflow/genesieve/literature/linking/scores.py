@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
 from math import log
 
@@ -29,7 +29,6 @@ ABSTRACT, TITLE = 2000, 150
 """Characters. In a longer text a gene counts less, unless it is in the title or said to vary."""
 RARE = 0.3
 """The weight of a gene that is hardly named; the commonest has 1 more."""
-EXPECTED = 3.0
 TAGS_BEFORE, TAGS_AFTER, SUBJECTS = 5, 3, 6
 
 _NOUN = r"""(?: gene | protein | kinase | missense | nonsense | frameshift | point | germline
@@ -52,14 +51,12 @@ _LONGEST_LINK = 60
 class Scorer:
     """Scores the genes of one text, for its mentions in their order."""
 
-    def __init__(
-        self, text: str, tags: Sequence[Tag], sentences: list[int], expected: Collection[str]
-    ) -> None:
+    def __init__(self, text: str, tags: Sequence[Tag], sentences: list[int]) -> None:
         self._text, self._tags, self._sentences = text, tags, sentences
         self._starts = [tag.start for tag in tags]
         self._trust = [self._trust_in(number) for number in range(len(tags))]
         counts: dict[str, float] = defaultdict(float)
-        varying = set(expected)
+        varying = set()
         for tag, trust in zip(tags, self._trust, strict=True):
             is_said_to_vary = is_mutated(text, tag)
             counts[tag.gene] += trust * (MUTATED if is_said_to_vary else 1)
@@ -69,12 +66,11 @@ class Scorer:
         self._weights = {
             gene: log(3 + papers.get(gene, 0))
             * (RARE + count / most)
-            * (EXPECTED if gene in expected else 1)
             * (1 if gene in varying else min(1, ABSTRACT / len(text)))
             for gene, count in counts.items()
         }
-        subjects = {*nlargest(SUBJECTS, counts, key=counts.__getitem__), *counts.keys() & expected}
-        self._subjects = {gene: SUBJECT * counts[gene] / most for gene in sorted(subjects)}
+        subjects = nlargest(SUBJECTS, counts, key=counts.__getitem__)
+        self._subjects = {gene: SUBJECT * counts[gene] / most for gene in subjects}
         self._list: tuple[Mention, str] | None = None  # its latest item, and its gene
 
     def score(self, mention: Mention) -> tuple[dict[str, float], str | None]:
@@ -107,8 +103,8 @@ class Scorer:
 
     def _trust_in(self, number: int) -> float:
         tag = self._tags[number]
-        leads_a_fusion = self._starts[number + 1 : number + 2] in ([tag.end + 1], [tag.end + 2])
-        leads_a_fusion = leads_a_fusion and self._text[tag.end] in f"{HYPHENS}:"
+        gap = self._starts[number + 1] - tag.end if number + 1 < len(self._tags) else 0
+        leads_a_fusion = gap in (1, 2) and self._text[tag.end] in f"{HYPHENS}:"
         trust = 1 if tag.is_certain else DOUBTFUL_NAME
         return trust * (INCIDENTAL if leads_a_fusion or is_incidental(self._text, tag) else 1)
 
