@@ -51,6 +51,10 @@ def links(text, proteins=None):
             "EGFR exon 19 deletion; MET exon 14 skipping",
         ),
         ("FLT3-ITD and BRAF V600 mutations.", "FLT3 internal tandem duplication; BRAF codon 600"),
+        (
+            "Exon 11 KIT mutations, and mutations at R132 of IDH1.",
+            "KIT exon 11 mutation; IDH1 codon 132",
+        ),
         ("Mutations in KRAS codons 12 and 13.", "KRAS codon 12; KRAS codon 13"),
     ],
 )

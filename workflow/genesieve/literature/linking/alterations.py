@@ -79,11 +79,16 @@ _IN = (
 # Each is tried only where a plain search has found its first word.
 _EXON = re.compile(
     rf"""(?i: exons? | ex ) (?:{DASH}|\s)? {_EXONS}
-    (?: (?:{DASH}|\s)? (?: in-?frame\s )? (?P<change> {_CHANGE} | del | ins | dup ) \b )?""",
+    (?: (?:{DASH}|\s)? (?: in[-\s]?frame\s | [A-Z]\w{{1,7}}\s | was\s )?
+        (?P<change> {_CHANGE} | mutated | del | ins | dup ) \b )?""",
     re.VERBOSE,
 )
 _CODON = re.compile(rf"(?i: codons? ) \s (?P<numbers>{_NUMBERS}) (?P<change> \s{_CHANGE} )?", re.X)
 _CHANGE_BEFORE = re.compile(rf"\b (?P<change>{_CHANGE}) {_IN} \Z", re.VERBOSE)
+_MUTATED_AT = re.compile(
+    rf"utations? \s at \s (?P<site> (?: {LETTER} | {CODE} ) (?P<number>[0-9]{{2,4}}) ) \b",
+    re.VERBOSE,
+)
 _RESIDUE_BEFORE = re.compile(rf"(?<![\w/-]) (?: {LETTER} | {CODE} ) ([0-9]{{2,4}}) \Z", re.VERBOSE)
 
 
@@ -128,6 +133,8 @@ def local_alterations(text: str) -> list[Mention]:
     for word in re.finditer(r"muta(?<=[0-9][- ]muta)\w+", text):  # BRAF V600 mutations
         if site := _RESIDUE_BEFORE.search(text, max(word.start() - 9, 0), word.start() - 1):
             found.append(Mention(site.start(), word.end(), f"codon {site[1]}", "codon_change"))
+    for site in _MUTATED_AT.finditer(text):
+        found.append(Mention(*site.span("site"), f"codon {site['number']}", "codon_change"))
     return found
 
 
