@@ -39,7 +39,8 @@ in this run: the best of several untuned logistic regressions on TF-IDF, windows
 and the variant's gene, type and position. The fixed settings of `best` were chosen on these same
 three data sets with fold seeds 1 and 2, so its figures are somewhat optimistic, most of all on the
 368 rows. The four lists of theme words were written with Kaggle's classes in mind, so the scores
-without them are given too. The weight of the role features was set once, and not tuned.
+without them are given too. The weight of the role features was set once, and not tuned. Which
+blocks read negation was chosen on CIViC, with fold seed 1.
 Times are CPU seconds on one thread. The simulated studies pair Kaggle's 3321 real labels
 with texts of 400 sentences drawn from 42 real papers; the tenfold study repeats each of those texts
 ten times, as distinct documents.

@@ -76,7 +76,7 @@ def test_a_workbooks_sheet(tmp_path):
     [
         (VCF.format("##source=caller", ".", "DP=3"), "annotate it with VEP"),
         (VCF.format(SNPEFF, ".", "DP=3")[:-12], "line 4: lacks columns"),
-        ("gene,sample\nBRAF,a\n", "no column 'variation' or 'variant'"),
+        ("gene,sample\nBRAF,a\n", "no column 'variant' or 'HGVSp_Short'"),
         ("gene,variant\nBRAF,yes\n", "no row has a variant"),
         ("gene,variant\nBRAF,V600E\nBRAF,V600K\n", "limit"),
     ],

@@ -21,6 +21,10 @@ task_threads = LITERATURE.of(
 spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, threads: scaled(
     driver + 500 * threads, per_input_mb * threads
 )(wildcards, input, attempt)
+# The check holds a table of texts whole, but only lists papers.
+check_memory = lambda wildcards, input, attempt: (
+    scaled(3000) if LITERATURE.studies[wildcards.study].papers else scaled(1500, 6, most=24000)
+)(wildcards, input, attempt)
 # Calls a function of plan.py with the job's study and its folder.
 in_study_folder = lambda function: lambda wildcards: function(
     LITERATURE.studies[wildcards.study], LITERATURE.result("", wildcards.study)
@@ -46,7 +50,7 @@ rule check_literature_inputs:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 6, most=24000),
+        mem_mb=check_memory,
         runtime=scaled(5, 0.005),
     params:
         study=LITERATURE.of(plain),
@@ -104,7 +108,7 @@ rule look_up_variants:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, 10, most=24000),
+        mem_mb=scaled(3000, 5, most=24000),
         runtime=scaled(10, 0.02),
     params:
         variant_list=LITERATURE.stage(VariantList),

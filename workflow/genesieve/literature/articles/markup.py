@@ -59,7 +59,7 @@ def read_xml(stream: IO[bytes]) -> Iterator[Article]:
             yield readers[record.tag](record)
             record.clear()
     except etree.XMLSyntaxError as error:
-        raise InputError(f"damaged or too deeply nested XML: {error.msg}") from None
+        raise InputError(f"damaged or too deeply nested XML: {one_line(error.msg)}") from None
 
 
 def read_bioc_json(text: str) -> Iterator[Article]:

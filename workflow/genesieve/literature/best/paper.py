@@ -4,12 +4,12 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from genesieve.literature.best.terms import stems
 from genesieve.literature.mentions.finder import capitalise_ascii, find_variants
 from genesieve.literature.mentions.names import normalise_variant
-from genesieve.literature.mentions.negation import mark_negated
+from genesieve.literature.mentions.negation import has_denied_verb, mark_negated
 from genesieve.literature.mentions.sentences import fold, sentence_bounds
 
 MAX_SENTENCES_PER_VARIANT = 40
@@ -48,10 +48,10 @@ class Paper:
     """
 
     def __init__(self, text: str, variations: Iterable[str], *, negation: bool = True) -> None:
+        self.text, self.folded = text, fold(text)
         self.has_word_order = has_word_order(text)
-        self.folded = mark_negated(text) if negation and self.has_word_order else fold(text)
-        self.word_counts = Counter(self.folded.split())
-        self.opening = stems(self.folded[:OPENING_LENGTH])
+        self._fold = mark_negated if negation else fold
+        self.opening = stems(self._fold(text[:OPENING_LENGTH]))
         self.bounds = sentence_bounds(text) if self.has_word_order else [0]
 
         known = {name for name in map(normalise_variant, variations) if name}
@@ -59,6 +59,7 @@ class Paper:
         self.offsets: dict[str, list[int]] = defaultdict(list)
         for mention in find_variants(cased, known=known):
             self.offsets[mention.name].append(mention.start)
+        self.word_counts = Counter((self._with_denials() if negation else self.folded).split())
 
     def sentences_about(self, variation: str) -> list[int]:
         """The first sentences that name the variant, or else hold a word of its description."""
@@ -66,7 +67,16 @@ class Paper:
         return self._sentences_at(offsets)[:MAX_SENTENCES_PER_VARIANT]
 
     def stems_of(self, sentence: int) -> list[bytes]:
-        return stems(self.folded[self.bounds[sentence] : self.bounds[sentence + 1]])
+        return stems(self._fold(self.text[self.bounds[sentence] : self.bounds[sentence + 1]]))
+
+    def _with_denials(self) -> bytes:
+        """Mark only what is denied of a variant: marking more of the text costs accuracy."""
+        folded = bytearray(self.folded)
+        for number in self._sentences_at(chain.from_iterable(self.offsets.values())):
+            start, end = self.bounds[number : number + 2]
+            if has_denied_verb(sentence := self.text[start:end]):
+                folded[start:end] = mark_negated(sentence)
+        return bytes(folded)
 
     def _sentences_at(self, offsets: Iterable[int]) -> list[int]:
         if not self.has_word_order:

@@ -86,7 +86,8 @@ def _names(gene: str, cell: str, x_is_any: bool) -> tuple[str, list[str]]:
 def _table_entries(path: FilePath) -> Iterator[Entry]:
     table = read_table(path)
     genes = table.text("Hugo_Symbol", "symbol", "gene name", *GENE).replace("Unknown", "")
-    table.position(*VARIATION[:2], "HGVSp_Short", *_NAME_COLUMNS, *_RS_COLUMNS)
+    if table.find(*_NAME_COLUMNS, *_RS_COLUMNS) is None:
+        table.position("variant", "HGVSp_Short", "Protein_Change", "HGVSc")  # raises, naming these
 
     def given(names: Iterable[str]) -> list[list[str]]:
         present = (name for name in names if table.find(name) is not None)

@@ -27,11 +27,13 @@ _DEFINITION = 60
 _CALLED_A_GENE = re.compile(r"\)? (?:gene|mutation|mutant|variant|protein|polymorphism)")
 _NOT_THE_GENE = re.compile(
     r"""[- ] (?: inhibit | cells?\b | antibod | pathway | signal | TKI | tag | like | binding
-    | phosphorylation | mutant\s(?:cell|tumo|cancer|melanoma) | (?i: wild-?type ) | Cre\b )""",
+    | phosphorylation | mutant\s(?:cell|tumo|cancer|melanoma) | mutation\scarrier
+    | (?i: wild-?type ) | Cre\b )""",
     re.VERBOSE,
 )
 _MUTATED = re.compile(
     r"\)?\s(?:gene\s)?(?:missense\s)?(?:mutation|mutants|variant|polymorphism|substitution)"
+    r"(?! carrier)"
     rf"|\)?[\s(:-]{{0,2}}{BLANK}"
 )
 _MUTATED_BEFORE = (

@@ -46,6 +46,11 @@ def mark_negated(text: str) -> bytes:
     return bytes(folded)
 
 
+def has_denied_verb(sentence: str) -> bool:
+    """Return whether the sentence says that something does not, cannot or fails to."""
+    return _VERB_CUE.search(sentence) is not None
+
+
 def is_negated(sentence: str, start: int, end: int) -> bool:
     """Return whether the sentence denies ``sentence[start:end]``, or denies something of it."""
     if sentence.endswith(("non-", "Non-"), 0, start) or _SUFFIX.match(sentence, end):

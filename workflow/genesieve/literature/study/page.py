@@ -162,8 +162,8 @@ def _of_rows(folder: Path, study: Study, counts: dict[str, str], pictures: list[
         headlines.append(
             f"{classes.sum():,} of {counted(len(predictions), 'new variant')} classified"
         )
-        commonest = ", ".join(f"{n:,} as {label}" for label, n in classes[:3].items())
-        answer.append(f"{headlines[0]}{': ' * bool(commonest)}{commonest}.")
+        commonest = ", ".join(f"{n:,} in class {label}" for label, n in classes[:3].items())
+        answer += [f"The new variants include {commonest}."] * bool(commonest)
         if unmentioned := int(counts["new_rows_not_mentioned"]):
             notices.append(
                 f"No class is given to {counted(unmentioned, 'variant')} that the text never "
