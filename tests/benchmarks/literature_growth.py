@@ -7,15 +7,18 @@ import pandas as pd
 
 from genesieve import literature
 from genesieve.literature.best.descriptions import describe_rows, features_of
+from genesieve.literature.linking.lexicon import lexicon
 from genesieve.literature.mentions.names import parse_variant
 from genesieve.threads import thread_count
 from tests.benchmarks.growth import Call, publish_growth
+from tests.benchmarks.literature_papers import write_study
 from tests.benchmarks.literature_speed import KAGGLE_SHAPE
 
 SEED = 81
 THREADS = thread_count()
 ROWS_GROWTH = round(10**0.5, 1)
 CIVIC_ROWS = 5000
+PAPERS, LISTED = 100, 10_000
 TERMS = [["abolished activity", "growth"], ["constitutive activation", "SIM2", "cells"]]
 
 METHOD = f"""
@@ -24,7 +27,8 @@ long. The largest input has Kaggle's size and shape ({KAGGLE_SHAPE["rows"]:,} ro
 60 kB), so the usual one has about 1,000 rows and 20 MB of text; the
 [speed page](literature_speed.md) goes on to ten times Kaggle's. A tenth as many variants are
 predicted. Models are scored on one fold, where the default `splits` have 16. Functions use a Spark
-that is already running. The usual CIViC file has {CIVIC_ROWS:,} rows.
+that is already running. The usual CIViC file has {CIVIC_ROWS:,} rows. The usual study of papers has
+{PAPERS} copies of real articles and {LISTED:,} listed variants.
 """
 
 
@@ -67,6 +71,7 @@ def calls(scale, folder):
     yield Call("write_corpus, reading included", lambda: literature.write_corpus(read(), folder))
     yield from calls_on_text(scale, corpus.rows, [text.strip() for _, text in read().texts], folder)
     yield from calls_on_rows(scale, corpus)
+    yield from calls_on_papers(scale, folder)
     yield Call("spark_context, start and stop", start_spark, needed=1)
     with literature.spark_context(threads=THREADS) as context:
         yield from calls_on_spark(context, corpus, new, folder)
@@ -88,6 +93,23 @@ def calls_on_text(scale, rows, texts, folder):
         "a paper without spaces": "".join(papers)[:size].replace(" ", ""),
     }.items():
         yield Call(f"find_variants, {name}", partial(literature.find_variants, text))
+
+
+def calls_on_papers(scale, folder):
+    write_study(folder, round(scale * PAPERS), round(scale * LISTED))
+    paths = sorted(folder.glob("papers/*"))
+    yield Call("read_articles", lambda: [next(literature.read_articles(path)) for path in paths])
+    text = "\n\n".join(next(literature.read_articles(path)).text for path in paths)
+    yield Call("link_variants, all papers as one text", partial(literature.link_variants, text))
+    yield Call("read_variant_list", partial(literature.read_variant_list, folder / "list.maf"))
+
+    genes = np.resize(list(lexicon().papers), round(scale * LISTED))
+    pd.DataFrame({"gene": genes, "role": "Oncogene"}).to_csv(folder / "roles.csv", index=False)
+    yield Call("read_roles", partial(literature.read_roles, folder / "roles.csv"))
+    fasta = folder / "proteins.fasta"
+    fasta.write_text("".join(f">{gene}\n{'MEL' * 150}\n" for gene in genes))
+    # A file that has not changed is read only once.
+    yield Call("read_proteins", lambda: (fasta.touch(), literature.read_proteins(fasta)))
 
 
 def calls_on_rows(scale, corpus):
@@ -133,7 +155,8 @@ def studies(scale, folder):
     simulate(scale, folder)
     study = {"variants": "training_variants", "text": "training_text", "splits": ["holdout"]}
     study |= {"pmi_terms": TERMS, "predict": {"variants": "test_variants", "text": "test_text"}}
-    return {"simulated": study}
+    papers = write_study(folder, round(scale * PAPERS), round(scale * LISTED))
+    return {"simulated": study, "papers": papers}
 
 
 if __name__ == "__main__":

@@ -13,10 +13,12 @@ WITH_ROWS = LITERATURE.where(lambda study: not study.papers)
 
 # Against a cluster, the rule runs only Spark's driver.
 SPARK_THREADS = 8 if (SETTINGS["spark"]["master"] or "local").startswith("local") else 2
-# A small simulated study's tasks run without Spark, on one thread.
+# A small simulated study has too little work for a second thread.
 task_threads = LITERATURE.of(
     lambda study: 1 if study.simulate and study.simulate.rows < 1000 else SPARK_THREADS
 )
+# evaluate_article is the longest job of a small study, so it and the jobs before it go first.
+TOWARDS_MLLIB = 1
 # The driver's megabytes, and for each thread a Python worker, which may hold all rows' features.
 spark_memory = lambda driver, per_input_mb=0: lambda wildcards, input, attempt, threads: scaled(
     driver + 500 * threads, per_input_mb * threads
@@ -157,6 +159,7 @@ rule simulate_papers:
         LITERATURE.log("simulate_papers"),
     benchmark:
         LITERATURE.benchmark("simulate_papers")
+    priority: TOWARDS_MLLIB
     conda:
         ENVIRONMENT
     resources:
@@ -207,6 +210,7 @@ rule read_papers:
         LITERATURE.log("read_papers"),
     benchmark:
         LITERATURE.benchmark("read_papers")
+    priority: TOWARDS_MLLIB
     conda:
         ENVIRONMENT
     resources:
@@ -274,6 +278,7 @@ rule clean_documents:
         LITERATURE.log("clean_documents"),
     benchmark:
         LITERATURE.benchmark("clean_documents")
+    priority: TOWARDS_MLLIB
     conda:
         ENVIRONMENT
     threads: task_threads
@@ -380,9 +385,10 @@ rule evaluate_article:
         LITERATURE.log("evaluate_article"),
     benchmark:
         LITERATURE.benchmark("evaluate_article")
+    priority: TOWARDS_MLLIB
     conda:
         ENVIRONMENT
-    threads: SPARK_THREADS
+    threads: task_threads
     resources:
         mem_mb=spark_memory(3000, 3),
         runtime=scaled(15, 0.1),
