@@ -180,6 +180,13 @@ def test_a_skewed_trait_is_ranked_and_predicted_in_its_own_units(study, dosages,
         study(NOISE[0] > 0, transform="log")
 
 
+def test_a_trait_that_is_mostly_zero_gives_no_false_hits(study, dosages):
+    dosages[:] = random_dosages(N, P, seed=7, low=0.015, high=0.03)
+    y = np.where(NOISE[0] > 1.3, np.exp(NOISE[0]), 0)
+    assert study(y, transform="none").tests.summary["snps_significant_alone"] > 0
+    assert study(y).tests.summary["snps_significant_alone"] == 0
+
+
 def test_skew_that_a_major_gene_causes_leaves_the_trait_as_it_is(study, dosages):
     dosages[:, 0] = np.arange(N) % 12 == 0
     result = study(8 * dosages[:, 0] + NOISE[0])
@@ -239,6 +246,7 @@ def test_planted_genes_hold_the_largest_simulated_effects(tmp_path):
     [
         ("sibships_null", [], "", 0),
         ("skewed_null", [], "", 0),
+        ("mendelian", ["s10"], "neg_log10_p", 72.16),
         ("hapmap", ["s5"], "beta_per_allele", 0.978),
         ("replicates", ["s50"], "beta_per_allele", 0.906),
         ("inbred_scaffolds", ["s100"], "beta", 0.34),
@@ -249,6 +257,7 @@ def test_awkward_cohorts_come_out_right(shared, monkeypatch, case, snps, column,
     (settings,) = load_yaml(shared / "studies/gwas/cases" / case / "mine.yaml")["gwas"].values()
     result = analyse(**settings, cv=2)
     assert list(result.selected["snp"]) == snps
-    assert result.tests.summary["snps_significant_alone"] == len(snps)
+    assert bool(result.tests.summary["snps_significant_alone"]) == bool(snps)
     if snps:
+        assert list(result.tests.table.nlargest(1, "neg_log10_p")["snp"]) == snps
         assert result.selected[column].item() == pytest.approx(value, abs=0.03)

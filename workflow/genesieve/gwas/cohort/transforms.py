@@ -56,7 +56,7 @@ def transform_trait(
             return y, Scale()
         logger.warning(
             "%s: is skewed or has outliers, which would give false hits, so its ranks are analysed "
-            "as normal scores. Set transform to log or none to choose otherwise.",
+            "as normal scores. To choose otherwise, set its transform, or its family for counts.",
             trait.name,
         )
     quantiles = np.quantile(y, np.linspace(0, 1, N_QUANTILES))
@@ -64,8 +64,21 @@ def transform_trait(
 
 
 def rank_normal(y: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return the standard normal quantiles of the ranks; ties share their mean rank."""
-    return ndtri((pd.Series(y).rank().to_numpy() - 0.5) / len(y))
+    """Return the standard normal quantiles of the ranks.
+
+    Ties share their mean rank, unless that leaves the scores skewed, as when most values are 0.
+    They are then broken in a fixed random order, which costs power but gives no false hits.
+    """
+    scores = ndtri((pd.Series(y).rank().to_numpy() - 0.5) / len(y))
+    if _is_tame(scores):
+        return scores
+    order = np.lexsort((np.random.default_rng(0).random(len(y)), y))
+    return ndtri((np.argsort(order) + 0.5) / len(y))
+
+
+def _is_tame(values: NDArray[np.float64]) -> bool:
+    series = pd.Series(values)
+    return bool(abs(series.skew()) <= MAX_SKEWNESS and series.kurt() <= MAX_EXCESS_KURTOSIS)
 
 
 def _has_outlying_noise(
@@ -74,11 +87,10 @@ def _has_outlying_noise(
     """A major gene skews a trait too, so SNPs that stand out even in ranks are first taken out."""
     for _ in range(MAX_MAJOR_SNPS):
         basis = orthonormal_basis(covariates)[0]
-        residuals = pd.Series(y - basis @ (basis.T @ y))
-        is_tame = abs(residuals.skew()) <= MAX_SKEWNESS and residuals.kurt() <= MAX_EXCESS_KURTOSIS
-        if is_tame or residuals.std() < 1e-6 * y.std():
+        residuals = y - basis @ (basis.T @ y)
+        if _is_tame(residuals) or residuals.std() < 1e-6 * y.std():
             return False
-        p = marginal_tests(genotypes, rank_normal(residuals.to_numpy()), covariates)["p"]
+        p = marginal_tests(genotypes, rank_normal(residuals), covariates)["p"]
         if not p.min() < 0.05 / len(p):
             break
         covariates = np.column_stack([covariates, genotypes.columns([p.idxmin()])])
