@@ -2,6 +2,7 @@
 
 from genesieve.gwas.paper.claims import cohort_claims
 from genesieve.gwas.study import gather
+from genesieve.gwas.study.saved import compare_with_truth, read_saved
 from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 
@@ -22,11 +23,11 @@ def main(job: Job) -> None:
     ]
     write_summary(gather.gather_summaries(sections), job.output.summary)
 
-    curves = dict(zip(models, map(gather.read_saved, job.input.cross_validation), strict=True))
+    curves = dict(zip(models, map(read_saved, job.input.cross_validation), strict=True))
     truth = None
     if job.input.effects:
-        truth = gather.read_saved(job.input.effects[0])
-        truth = gather.compare_with_truth(tables["selected"], truth)
+        truth = read_saved(job.input.effects[0])
+        truth = compare_with_truth(tables["selected"], truth)
     write_claims([] if job.params.is_mixed else cohort_claims(curves, truth), job.output.claims)
 
 

@@ -1,7 +1,7 @@
 """Draw the Manhattan and QQ plots of one trait."""
 
 from genesieve.gwas.figures.association import association_figure
-from genesieve.gwas.study.gather import read_saved
+from genesieve.gwas.study.saved import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 from genesieve.results import read_summary

@@ -1,7 +1,7 @@
 """Draw estimated against true effects."""
 
 from genesieve.gwas.figures.diagnostics import effects_figure
-from genesieve.gwas.study.gather import compare_with_truth, read_saved
+from genesieve.gwas.study.saved import compare_with_truth, read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 

@@ -3,7 +3,7 @@
 from matplotlib.backends.backend_pdf import PdfPages
 
 from genesieve.gwas.figures.loci import loci_figures
-from genesieve.gwas.study.gather import read_saved
+from genesieve.gwas.study.saved import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 

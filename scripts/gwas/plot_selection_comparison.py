@@ -1,7 +1,7 @@
 """Draw the true and false positives of a simulation experiment."""
 
 from genesieve.gwas.figures.diagnostics import comparison_figure
-from genesieve.gwas.study.gather import read_saved
+from genesieve.gwas.study.saved import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 

@@ -1,7 +1,7 @@
 """Draw a cohort's principal components and relatives."""
 
 from genesieve.gwas.figures.diagnostics import structure_figure
-from genesieve.gwas.study.gather import read_saved
+from genesieve.gwas.study.saved import read_saved
 from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 

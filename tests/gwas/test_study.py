@@ -10,7 +10,7 @@ from genesieve.gwas import plan
 from genesieve.gwas.genotypes.chromosomes import inheritance
 from genesieve.gwas.paper.claims import cohort_claims
 from genesieve.gwas.settings import Study
-from genesieve.gwas.study.gather import compare_with_truth
+from genesieve.gwas.study.saved import compare_with_truth
 from tests.gwas.cohorts import (
     analyse,
     plink2,

@@ -116,7 +116,7 @@ rule describe_cohort:
         GWAS.benchmark("describe_cohort")
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: LAYOUT.threads
     resources:
         mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=600, per_million_samples=14000),
         runtime=scaled(10, 0.002),
@@ -148,7 +148,7 @@ rule select_snps:
         study=GWAS.where(lambda study: not study.multivariate),
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: LAYOUT.threads
     resources:
         mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(30, 0.01),
@@ -180,7 +180,7 @@ rule select_snps_jointly:
         study=GWAS.where(lambda study: study.multivariate),
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: LAYOUT.threads
     resources:
         mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1500, per_million_samples=12000),
         runtime=scaled(20, 0.005),
@@ -211,7 +211,7 @@ rule associate_snps:
         study=GWAS.where(lambda study: study.multivariate),
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: LAYOUT.threads
     resources:
         mem_mb=gwas_memory.for_cohort(LAYOUT, per_million_snps=1000, per_million_samples=4000),
         runtime=scaled(10, 0.005),

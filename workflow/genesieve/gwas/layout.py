@@ -12,6 +12,8 @@ from genesieve.gwas.genotypes.files import (
 )
 from genesieve.gwas.settings import Phenotyping, Study
 
+SMALL_BYTES = 4_000_000  # of genotypes
+
 Paths = Callable[[Any], list[str]]
 
 
@@ -45,6 +47,16 @@ class Layout:
     def map_file(self, wildcards: Any) -> list[str]:
         """Return the file that `snp_map` names, if any."""
         return plan.files_named(self.snp_map(wildcards))
+
+    def threads(self, wildcards: Any) -> int:
+        """Return the threads of a fit: a small one is over before a second thread would help."""
+        study = self.study(wildcards)
+        if study.simulate:
+            size = study.simulate.samples * study.simulate.snps / 4
+        else:
+            files = genotype_files(study.genotypes)
+            size = sum(file.stat().st_size if file.exists() else SMALL_BYTES for file in files)
+        return 1 if size < SMALL_BYTES else 8
 
     def conversion_threads(self, wildcards: Any) -> int:
         """Return the threads of a conversion: a VCF is unpacked on one and parsed on another."""

@@ -86,6 +86,8 @@ class Cohort:
 def read_cohort(settings: Phenotyping) -> Cohort:
     """Return the genotyped samples, with their traits and covariates."""
     tables = SampleTables(settings, settings)
+    if settings.id_column:
+        tables.column(settings.id_column)  # refuses a name that no table has
     covariates = {name: tables.column(name) for name in settings.covariates}
     levels = {
         name: category_levels(column) if name in settings.categorical or column.is_category else []

@@ -175,7 +175,7 @@ def _read_matched(path: str, samples: pd.DataFrame, settings: Reading, *, prefix
         iid = matching.id_column(table, samples)
     # Genotypes without ids are numbered, and then a table's ids cannot tell which row is whose.
     if iid is not None and settings.rows_in_order and are_row_numbers(samples["iid"]):
-        iid = iid if table.text(iid).isin(samples["iid"]).mean() > 0.9 else None
+        iid = iid if table.text(iid).isin(samples["iid"]).mean() > 0.5 else None
     if iid is not None:
         owners = matching.match_rows(table, samples, iid)
     elif settings.rows_in_order:

@@ -1,28 +1,13 @@
 """Put the tables of a study's separate jobs together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from genesieve.gwas.study.annotation import Annotation
-from genesieve.results import read_result, read_summary
-
-TEXT_COLUMNS = (
-    *("trait", "snp", "chrom", "effect_allele", "other_allele", "proxy", "proxy_allele"),
-    *("fid", "iid", "gene", "gene_id", "symbol"),
-)
-
-
-def read_saved(path: str | Path) -> pd.DataFrame:
-    """A saved GWAS table, with its ids as text."""
-    return read_result(path, text=TEXT_COLUMNS)
-
-
-def stack_saved(paths: Iterable[str]) -> pd.DataFrame:
-    """Return the rows of several saved tables of one kind."""
-    return _stack(map(read_saved, paths))
+from genesieve.gwas.study.saved import read_saved
+from genesieve.results import read_summary
 
 
 def gather_loci(
@@ -48,7 +33,8 @@ def gather_traits(
 ) -> dict[str, pd.DataFrame]:
     """Return the study's tables by name, from the fits' `tables` and each trait's tests."""
     selected, sets, proxies, regions = (
-        stack_saved(tables[name]) for name in ("selected", "credible_sets", "proxies", "regions")
+        _stack(map(read_saved, tables[name]))
+        for name in ("selected", "credible_sets", "proxies", "regions")
     )
     selected["marginal_neg_log10_p"] = np.nan
     loci, places = [], pd.DataFrame(columns=["row", "chrom", "pos"])
@@ -79,16 +65,6 @@ def gather_summaries(sections: Sequence[tuple[str, str]]) -> dict[str, str]:
         for prefix, path in sorted(sections, key=lambda section: prefixes.index(section[0]))
         for item, value in read_summary(path).items()
     }
-
-
-def compare_with_truth(selected: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
-    """Every SNP that is causal or selected, with both effects for the truth's allele."""
-    table = truth.merge(selected, "outer", "snp", suffixes=("", "_selected"))
-    allele = table["effect_allele"].fillna(table["effect_allele_selected"])
-    beta = table["beta"].where(allele == table["effect_allele_selected"], -table["beta"])
-    table = table[["snp"]].assign(effect_allele=allele, true_beta=table["true_beta"], beta=beta)
-    table = table.fillna({"true_beta": 0.0, "beta": 0.0})
-    return table.sort_values("true_beta", key=abs, ascending=False, kind="stable")
 
 
 def _stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from genesieve.gwas import plan
 from genesieve.gwas.settings import Study
 from genesieve.gwas.study import wording
-from genesieve.gwas.study.gather import compare_with_truth, read_saved
+from genesieve.gwas.study.saved import compare_with_truth, read_saved
 from genesieve.pages.content import Listing, Page, Picture, counted
 from genesieve.results import read_summary
 
