@@ -89,6 +89,12 @@ def test_numeric_matrix_in_any_coding_and_either_way_round(tmp_path, coded, corn
     assert (list(genotypes.samples["iid"]), list(genotypes.snps["snp"])) == (LINES, SNPS)
 
 
+def test_matrix_without_a_header_does_not_lose_its_first_sample(tmp_path):
+    pd.DataFrame(DOSAGES, LINES).to_csv(tmp_path / "a.csv", header=False)
+    with pytest.raises(InputError, match="needs a header"):
+        read_genotypes(tmp_path / "a.csv")
+
+
 def test_too_wide_a_matrix_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("genesieve.gwas.genotypes.formats.text.MAX_COLUMNS", P - 1)
     pd.DataFrame(DOSAGES, LINES, SNPS).to_csv(tmp_path / "a.csv")

@@ -116,10 +116,8 @@ def _fine_mapped(
     )
     if np.isnan(tests["se"][0]):
         return effect
-    statistics = np.nan_to_num(
-        special.ndtri_exp(-np.log(10) * tests["neg_log10_p"] - np.log(2)) ** 2
-    )
-    information = np.nan_to_num(tests["se"] ** -2)
+    z = special.ndtri_exp(-np.log(10) * tests["neg_log10_p"] - np.log(2))
+    statistics, information = np.nan_to_num([z**2, tests["se"] ** -2])
     order, pips, size = credible_set(statistics, information, np.arange(len(rivals)) == 0)
     return replace(
         effect,

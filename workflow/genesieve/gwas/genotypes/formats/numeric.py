@@ -29,14 +29,15 @@ PLINK_MISSING = -9
 
 def sample_columns(table: Table) -> pd.DataFrame:
     """Return the samples' ids, and the sex and trait of a .raw file."""
+    if len(set(table.names)) < len(table.names) / 2:  # genotypes repeat, unlike names
+        raise InputError(f"{table.path}: a numeric matrix needs a header, to name SNPs or samples")
     if _has_snps_in_rows(table):
         return pd.DataFrame({"iid": table.names[_n_fixed(table) :]})
     names = {"fid": "fid", "sex": "sex", "phenotype": "PHENO1"}
     others = {names[key]: table.text(key) for key in names if table.find(key) is not None}
-    ids = (
-        table.text("iid", 0) if _n_fixed(table) else pd.Series(range(1, len(table) + 1)).astype(str)
-    )
-    return pd.DataFrame({"iid": ids, **others})
+    if not _n_fixed(table):
+        return pd.DataFrame({"iid": range(1, len(table) + 1)}).astype(str)
+    return pd.DataFrame({"iid": table.text("iid", 0), **others})
 
 
 def blocks(table: Table, counts: Counter[str]) -> Iterator[Block]:
