@@ -41,6 +41,10 @@ def chi_squares(tests):
     return (tests["beta"] / tests["se"]).to_numpy() ** 2
 
 
+def sibships():
+    return read_fam().groupby([2, 3]).ngroup().to_numpy()
+
+
 def standardised(values):
     return (values - values.mean()) / values.std()
 
@@ -68,7 +72,6 @@ def simulate_design(genotypes, design, rng):
     if design == "odd":
         parts.append((0.5, polygenic(genotypes, rng, on_odd_chromosomes(genotypes))))
     if design == "litter":
-        sibships = read_fam().groupby([2, 3]).ngroup().to_numpy()
-        parts.append((0.25, standardised(rng.normal(size=sibships.max() + 1)[sibships])))
+        parts.append((0.25, standardised(rng.normal(size=genotypes.n_samples)[sibships()])))
     parts.append((1 - sum(share for share, _ in parts), rng.normal(size=genotypes.n_samples)))
     return sum(share**0.5 * values for share, values in parts), causal

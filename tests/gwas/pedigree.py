@@ -40,11 +40,17 @@ def covariance_at(share, kinship):
 
 
 def reml_heritability(y, design, kinship):
+    values, vectors = np.linalg.eigh(kinship)
+    rotated = vectors.T @ np.column_stack([design, y])
+
     def deviance(share):
-        covariance = covariance_at(share, kinship)
-        information = design.T @ np.linalg.solve(covariance, design)
-        squares = (len(y) - design.shape[1]) * np.log(y @ projector(covariance, design) @ y)
-        return squares + np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(information)[1]
+        variances = share * values + 1 - share
+        white = rotated / np.sqrt(variances)[:, None]
+        squares = (len(y) - design.shape[1]) * np.log(
+            np.linalg.lstsq(white[:, :-1], white[:, -1])[1]
+        )
+        information = white[:, :-1].T @ white[:, :-1]
+        return squares[0] + np.log(variances).sum() + np.linalg.slogdet(information)[1]
 
     return optimize.minimize_scalar(deviance, bounds=(0, 0.99)).x
 

@@ -8,6 +8,7 @@ from scipy import special
 from genesieve.errors import InputError
 from genesieve.gwas import Genotypes, Kinship, MixedIHT, cross_validate, simulate_trait
 from tests.gwas import pedigree
+from tests.gwas.cohorts import two_populations
 from tests.gwas.pedigree import heritable, sibling_cohort
 
 EFFECTS = {110: 0.5, 650: -0.45, 1010: 0.4}
@@ -121,6 +122,20 @@ def test_a_snp_that_separates_the_cases_is_kept_with_a_finite_effect(genotypes, 
     assert fit.neg_log10_p_[0] > 50
     assert fit.coef_[650] < 20
     assert np.array_equal(fit.predict(genotypes) > 0.5, y)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_trait_that_is_a_snp_selects_it_alone(genotypes, exact):
+    y = genotypes.dosages([650])[:, 0]
+    fit = MixedIHT().fit(genotypes, y, kinship=Kinship.of(genotypes, exact=exact))
+    assert fit.support_.tolist() == [650]
+    assert_allclose(fit.predict(genotypes), y, atol=0.01)
+
+
+def test_a_marker_of_ancestry_is_not_taken_for_a_major_gene():
+    dosages, population = two_populations(300, 2000, seed=2, fst=0.2)
+    y = np.random.default_rng(2).random(300) < 0.1 + 0.7 * population
+    assert not len(MixedIHT(family="bernoulli").fit(dosages, y).support_)
 
 
 @pytest.mark.parametrize("exact", [True, False])

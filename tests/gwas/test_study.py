@@ -264,7 +264,7 @@ def test_claims_follow_the_data():
 
     assert verdicts(curve, ["a"], ["A"], [-0.98]) == ["reproduced"] * 4
     wrong = verdicts(curve[:2], ["b", "c"], ["G", "G"], [0.3, 0.3])
-    assert wrong == ["not testable"] + ["not reproduced"] * 3
+    assert wrong == ["not reproduced"] * 3
 
 
 @pytest.mark.parametrize(("last", "inbred"), [("24", False), ("24", True), ("26", True)])

@@ -13,7 +13,7 @@ from genesieve.gwas.genotypes.scan import scan
 from genesieve.gwas.mixed.fitting import MixedFit
 from genesieve.gwas.mixed.kinship import Kinship
 
-PANEL_SNPS = 500
+PANEL_SNPS = 250
 DOMINANT_SHARE = 0.4  # of the heritability
 SIGNIFICANCE = 0.05  # shared among the SNPs
 
@@ -22,13 +22,10 @@ def is_panel(kinship: Kinship) -> bool:
     return len(kinship.background.snps) < PANEL_SNPS
 
 
-def dominant_snps(genotypes: Genotypes, null: MixedFit) -> np.ndarray:
-    """Return the best SNP by plain regression if it explains much of the heritability, or none."""
+def has_dominant_snp(genotypes: Genotypes, null: MixedFit) -> bool:
+    """Return whether one SNP explains much of the heritability, by plain regression."""
     trait, heritability = null.trait, null.variances.heritability.value
-    if not heritability:
-        return np.empty(0, np.intp)
     y = trait.y - trait.y @ trait.basis.T @ trait.basis
     shares = scan(genotypes, y[None])[0] ** 2 / np.maximum(genotypes.squares, 1e-9) / (y @ y)
     significant = special.chdtri(1, SIGNIFICANCE / len(shares)) / len(y)
-    best = shares.argmax(keepdims=True)
-    return best[shares[best] > max(DOMINANT_SHARE * heritability, significant)]
+    return bool(shares.max() > max(DOMINANT_SHARE * heritability, significant))

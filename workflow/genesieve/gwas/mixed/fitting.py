@@ -20,12 +20,13 @@ from genesieve.gwas.glm.basis import check_unexplained, orthonormal_basis
 from genesieve.gwas.glm.dense import firth_residuals, fit_exactly, fit_null
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME, LinearModel
-from genesieve.gwas.mixed.covariance.reml import Variances
+from genesieve.gwas.mixed.covariance.reml import NO_KINSHIP, Variances
 from genesieve.gwas.mixed.kinship import Kinship
 
 MAX_STEPS = 30
 SETTLED = 5e-3  # a step's root mean square change of the linear predictor, in standard deviations
 LONGEST_STEP = 2.0  # of a sample's log mean or log odds
+PERFECT_FIT = 1e-12  # the share of a trait's variance that is left of it
 LEAST_SPARE_SAMPLES = 5
 DISPERSIONS = {"bernoulli": (1.0, 1.0), "poisson": (1.0, np.inf)}
 
@@ -158,12 +159,14 @@ def fit_mixed(
     """Return the fit with the (n, k) SNP `columns` as further fixed effects."""
     design = trait.basis if columns is None else np.vstack([trait.basis, columns.T])
     dispersions = DISPERSIONS.get(trait.family.name, (0.0, np.inf))
+    if trait.family.is_least_squares:
+        dispersions = PERFECT_FIT * trait.y.var(), np.inf
     used = np.ones(len(design), bool)
     model = LinearModel(trait.y - offset, np.ones(len(trait.y)), design, used, dispersions)
     walk = _Walk(_start(trait, model, offset), SETTLED)
     for _ in range(MAX_STEPS):
         model = _linearise(trait, model, walk.eta, offset)
-        variances, solved = kinship.matrix.estimate(model)
+        variances, solved = _estimate(kinship, model)
         genetic = variances.ratio * kinship.matrix.times(model.roots * solved[None], [WHOLE_GENOME])
         fit = MixedFit(trait, model, variances, solved, genetic[0], offset)
         if walk.arrives(fit):
@@ -205,6 +208,12 @@ def without_kinship(kinship: Kinship, fit: MixedFit) -> MixedFit:
     """Return the fit of the same fixed effects with no polygenic variance."""
     plain = replace(fit, variances=fit.variances._replace(ratio=0.0))
     return refit_parts(kinship, plain, [WHOLE_GENOME], [fit.model.used])[0]
+
+
+def _estimate(kinship: Kinship, model: LinearModel) -> tuple[Variances, np.ndarray]:
+    if model.adjusted.var() < PERFECT_FIT * np.var(model.roots * model.response):
+        return NO_KINSHIP, model.adjusted
+    return kinship.matrix.estimate(model)
 
 
 def _start(trait: Trait, model: LinearModel, offset: np.ndarray | float) -> np.ndarray:

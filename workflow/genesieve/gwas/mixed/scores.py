@@ -6,23 +6,47 @@ from scipy import special
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.dense import fit_exactly
 from genesieve.gwas.marginal.tests import log_two_sided_t
+from genesieve.gwas.mixed.covariance.implicit import LOOSE
+from genesieve.gwas.mixed.covariance.krylov import random_signs
 from genesieve.gwas.mixed.fitting import MixedFit
+from genesieve.gwas.mixed.kinship import Kinship
 from genesieve.gwas.mixed.saddlepoint import upper_tail
 from genesieve.threads import thread_map
 
 LARGE_EFFECT, CLEAR = 2.0, 1e-7  # between two samples' log odds or log means; a p-value
 NORMAL_BELOW = 2.0  # standard deviations, within which the normal approximation holds
+PROBES, LEAST_FACTOR = 12, 0.75
 HARMLESS = 0.005  # relative error of a normal deviate
 LEAST_EXCESS = 1e-7  # Poisson's, to spare its formula a case of its own
 WITHIN_REACH = 1 - 1e-3  # of the highest score possible, which has no saddlepoint
 
 
+def variance_factor(kinship: Kinship, fit: MixedFit) -> float:
+    """Return the residuals' sum of squares over what the model expects, tr(P).
+
+    Quasi-likelihood overstates the noise of cases and controls by about a tenth, and can understate
+    that of high counts. The whole genome's kinship makes up for that in the tests of its own SNPs,
+    but a chromosome that is left out needs this factor. For a normal trait REML makes it 1.
+    """
+    family, model, ratio = fit.trait.family, fit.model, fit.variances.ratio
+    if family.is_least_squares or (family.name == "bernoulli" and not ratio):
+        return 1.0
+    signs = random_signs(PROBES, len(model.roots)) * model.roots
+    (solved,) = kinship.matrix.solve([model], ratio, [signs], LOOSE)
+    expected = np.vecdot(signs, solved).mean() * fit.dispersion
+    return max(float(fit.residuals @ fit.residuals / expected), LEAST_FACTOR)
+
+
 def score_tests(
-    fit: MixedFit, genotypes: Genotypes, scores: np.ndarray, information: np.ndarray
+    fit: MixedFit,
+    genotypes: Genotypes,
+    scores: np.ndarray,
+    information: np.ndarray,
+    factor: float = 1.0,
 ) -> np.ndarray:
     """Return (p, 4) effects, standard errors, log p-values and 1 where the effect is Firth's.
 
-    `scores` are x'Py, and `information` x'Px.
+    `scores` are x'Py, `information` is x'Px, and `factor` is from `variance_factor`.
     """
     effects, firth = scores / information, np.zeros(len(scores))
     if fit.trait.family.is_least_squares:
@@ -31,7 +55,7 @@ def score_tests(
         errors = np.sqrt(unexplained / df / information)
         return np.column_stack([effects, errors, log_two_sided_t(effects / errors, df), firth])
 
-    errors = np.sqrt(fit.dispersion / information)
+    errors = np.sqrt(factor * fit.dispersion / information)
     z = effects / errors
     log_p = np.log(2) + special.log_ndtr(-abs(z))
     if fit.trait.family.name != "normal":
@@ -50,13 +74,15 @@ def score_tests(
         strong = np.flatnonzero(is_large & (log_p < np.log(CLEAR)))
 
         def refit(snp: np.intp) -> list[float]:
-            return _likelihood_ratio(fit, genotypes.columns([int(snp)]).T, information[snp])
+            return _likelihood_ratio(fit, genotypes.columns([int(snp)]).T, information[snp], factor)
 
         tests[strong] = np.reshape(list(thread_map(refit, strong)), (-1, 4))
     return tests
 
 
-def _likelihood_ratio(fit: MixedFit, column: np.ndarray, information: float) -> list[float]:
+def _likelihood_ratio(
+    fit: MixedFit, column: np.ndarray, information: float, factor: float
+) -> list[float]:
     """Return a row of `score_tests` from the exact likelihood, at the fit's polygenic values.
 
     Those have taken up part of the effect, as much as in the linear model, and that is put back.
@@ -68,8 +94,8 @@ def _likelihood_ratio(fit: MixedFit, column: np.ndarray, information: float) -> 
     problem = trait.family, trait.r, trait.y, design.T, fit.eta
     best, firth = fit_exactly(*problem), fit_exactly(*problem, firth=True)
     gain = trait.evaluate(fit.eta)[2] - trait.evaluate(fit.eta + best.coef @ design)[2]
-    z = np.sqrt(max(gain, 0) * restored / fit.dispersion)
-    error = np.sqrt(firth.covariance[-1, -1] * restored * fit.dispersion)
+    z = np.sqrt(max(gain, 0) * restored / fit.dispersion / factor)
+    error = np.sqrt(firth.covariance[-1, -1] * restored * fit.dispersion * factor)
     return [firth.coef[-1] * restored, error, np.log(2) + special.log_ndtr(-z), 1]
 
 
@@ -78,12 +104,11 @@ class _Tails:
 
     def __init__(self, fit: MixedFit) -> None:
         trait, family = fit.trait, fit.trait.family
-        self.model, self.dispersion = fit.model, fit.dispersion
+        self.model = fit.model
         self.means = family.mean(fit.eta)
         unit_variances = family.variance(self.means, trait.r)
-        self.variances = fit.dispersion * unit_variances
         self.is_discrete = not family.has_dispersion
-        self.excesses = self.variances / self.means - self.is_discrete
+        self.excesses = fit.dispersion * unit_variances / self.means - self.is_discrete
         if family.name != "bernoulli":
             self.excesses = np.maximum(self.excesses, LEAST_EXCESS)
         self.variances = self.means * (self.excesses + self.is_discrete)

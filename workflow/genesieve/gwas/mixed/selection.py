@@ -15,7 +15,7 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.cholesky import Cholesky
 from genesieve.gwas.iht.sparsity import Grouped
 from genesieve.gwas.mixed.covariance.exact import ExactMatrix
-from genesieve.gwas.mixed.dominance import dominant_snps, is_panel
+from genesieve.gwas.mixed.dominance import is_panel
 from genesieve.gwas.mixed.fitting import MixedFit, fit_mixed, without_kinship
 from genesieve.gwas.mixed.joint import JointTests
 from genesieve.gwas.mixed.kinship import Kinship
@@ -55,7 +55,10 @@ class Selection:
         self._sketch = None if isinstance(matrix, ExactMatrix) else Sketch(matrix, genotypes)
         self.support, self.fit = np.empty(0, np.intp), null
         self._leaders = self.support
-        self._move(self._opening())
+        if is_panel(kinship):  # whose kinship would pass for its SNPs' effects
+            self.fit = without_kinship(kinship, null)
+            opening, self.fit = self._propose(), null
+            self._move(opening)
 
         seen = {self._state()}
         for _ in tracked(range(MAX_ROUNDS), "rounds of selection"):
@@ -73,15 +76,6 @@ class Selection:
 
     def _state(self) -> tuple[bytes, int]:
         return self.support.tobytes(), int(self._screen.barred.sum())
-
-    def _opening(self) -> np.ndarray:
-        """Return SNPs to start from, where the kinship could pass for their effects."""
-        if is_panel(self.kinship):
-            self.fit = without_kinship(self.kinship, self.null)
-            proposed, self.fit = self._propose(), self.null
-            return proposed
-        dominant = dominant_snps(self.genotypes, self.null)
-        return dominant if self.rules.allow(dominant) else dominant[:0]
 
     def _move(self, support: np.ndarray) -> None:
         if not np.array_equal(support, self.support):

@@ -16,7 +16,7 @@ HIGHEST = 300  # SNPs taken for their scores alone
 # Proxies of a few strong SNPs can fill those places, so each stretch of SNPs may add its leader.
 STRETCH, MAX_LEADERS = 32, 128
 NEARLY = 0.8  # of the chi-squared that a leader would need
-RIVALS = 8  # partners that may take a selected SNP's place
+RIVALS, ALL_RIVALS = 8, 1000  # partners that may take a selected SNP's place, for one and for all
 
 
 class Shortlist(NamedTuple):
@@ -43,11 +43,12 @@ class Screen:
         rules, priorities = self.rules, self.rules.priorities
         scores = self.linkage.scores(fit.residuals, support) / self._roots
         unshared, rivals = np.ones(len(scores)), []
+        places = 1 + int(np.clip(ALL_RIVALS // max(len(support), 1), 1, RIVALS))
         for snp, effect in zip(support, fit.effects, strict=True):
             partners, r = self.linkage[snp]
             unshared[partners] = np.minimum(unshared[partners], np.maximum(1 - r**2, 0.01))
             instead = abs(scores[partners] + r * effect * self._roots[snp])
-            rivals.append(partners[largest(instead * priorities[partners], RIVALS + 1)])
+            rivals.append(partners[largest(instead * priorities[partners], places)])
         z = abs(scores) / np.sqrt(fit.dispersion) * ~self.barred
         magnitudes = z / np.sqrt(unshared) * priorities
         count = max(HIGHEST, 0 if rules.fdr else 2 * rules.sparsity.size)

@@ -33,7 +33,7 @@ class Sketch:
         """Return a function from SNPs to rows whose products are about x'Px."""
         model, ratio = fit.covariates_only, fit.variances.ratio
         # The mean of P's eigenvalues, by the equation that REML solves.
-        rest = np.float32(np.sqrt(fit.solved @ fit.solved / fit.sum_of_squares))
+        rest = np.float32(np.sqrt(fit.solved @ fit.solved / fit.sum_of_squares) if ratio else 1)
         basis, correction = (
             np.empty((0, len(model.roots)), np.float32),
             np.empty((0, 0), np.float32),

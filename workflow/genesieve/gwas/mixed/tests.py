@@ -16,7 +16,7 @@ from genesieve.gwas.iht.sparsity import TopK, largest
 from genesieve.gwas.marginal.tests import table_of_tests
 from genesieve.gwas.mixed.covariance.implicit import ImplicitMatrix
 from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME
-from genesieve.gwas.mixed.dominance import SIGNIFICANCE, dominant_snps, is_panel
+from genesieve.gwas.mixed.dominance import SIGNIFICANCE, has_dominant_snp, is_panel
 from genesieve.gwas.mixed.environment import shared_environment
 from genesieve.gwas.mixed.fitting import (
     MixedFit,
@@ -28,7 +28,7 @@ from genesieve.gwas.mixed.fitting import (
 )
 from genesieve.gwas.mixed.kinship import Kinship, Precision
 from genesieve.gwas.mixed.rules import Rules
-from genesieve.gwas.mixed.scores import score_tests
+from genesieve.gwas.mixed.scores import score_tests, variance_factor
 from genesieve.gwas.mixed.selection import Selection
 from genesieve.progress import tracked
 from genesieve.threads import one_blas_thread, spans
@@ -103,8 +103,9 @@ def mixed_tests(
 
     results = np.full((genotypes.n_snps, 4), np.nan)
     for whole, covariates, some in _stages(kinship, null, np.unique(tested), given):
+        factor = variance_factor(kinship, whole) if loco else 1.0
         for fits, members in _fits(kinship, whole, covariates, some, loco=bool(loco)):
-            results[np.concatenate(members)] = _test(kinship, fits, members)
+            results[np.concatenate(members)] = _test(kinship, fits, members, factor)
     effects, errors, log_p, firth = results[tested].T
     scales, n_called = genotypes.scales[tested], genotypes.n_called[tested]
     table = table_of_tests(n_called, effects / scales, errors / scales, log_p, firth=firth == 1)
@@ -126,7 +127,7 @@ def _stages(
         yield fit_mixed(kinship, null.trait, genotypes.columns(given)), given, tested
         return
     linked = np.empty(0, np.intp)
-    if null.variances.ratio and (is_panel(kinship) or len(dominant_snps(genotypes, null))):
+    if null.variances.ratio and (is_panel(kinship) or has_dominant_snp(genotypes, null)):
         size = TopK(null.model.degrees_of_freedom // 2)
         found = Selection(genotypes, kinship, null, Rules(size, SIGNIFICANCE, np.ones(len(parts))))
         partners = [found.linkage[snp].snps for snp in found.support]
@@ -152,7 +153,9 @@ def _fits(
         yield fits, [tested[parts == part] for part in batch]
 
 
-def _test(kinship: Kinship, fits: Sequence[MixedFit], members: Sequence[np.ndarray]) -> np.ndarray:
+def _test(
+    kinship: Kinship, fits: Sequence[MixedFit], members: Sequence[np.ndarray], factor: float
+) -> np.ndarray:
     """Return the rows of `score_tests` for all the fits' SNPs, in turn."""
     genotypes, matrix = kinship.background.genotypes, kinship.matrix
     models, ratio = [fit.model for fit in fits], fits[0].variances.ratio
@@ -178,7 +181,7 @@ def _test(kinship: Kinship, fits: Sequence[MixedFit], members: Sequence[np.ndarr
             )
     with np.errstate(divide="ignore", invalid="ignore"):
         tests = [
-            score_tests(fit, genotypes[:, snps], scores[snps], information[snps])
+            score_tests(fit, genotypes[:, snps], scores[snps], information[snps], factor)
             for fit, snps in zip(fits, members, strict=True)
         ]
     return np.vstack(tests)

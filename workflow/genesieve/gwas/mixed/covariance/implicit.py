@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,8 +34,9 @@ class ImplicitMatrix:
         return Tagging(self.background)
 
     def batches(self, parts: Sequence[int]) -> list[list[int]]:
-        """Return the parts of the genome in one batch, since they can share each pass."""
-        return [list(parts)] if parts else []
+        """Return the parts that can be left out in one batch, since they can share each pass."""
+        batches = [[part for part in parts if (part == WHOLE_GENOME) == whole] for whole in (0, 1)]
+        return [batch for batch in batches if batch]
 
     def times(self, vectors: np.ndarray, left_out: Sequence[int] = ()) -> np.ndarray:
         """Return the product of each row with the kinship that leaves out its part."""
@@ -79,27 +80,28 @@ class ImplicitMatrix:
 
     def precisions(self, models: Sequence[LinearModel], ratio: float) -> list[ImplicitPrecision]:
         """Return each model's approximate P, calibrated together on a few common SNPs."""
-        genotypes, parts = self.background.genotypes, self.background.parts
-        common = np.flatnonzero(genotypes.squares >= np.median(genotypes.squares))
-        few = common[evenly_spaced(len(common), CALIBRATION_SNPS)]
-        shares = [few[parts[few] == model.left_out] for model in models]
-        if not any(map(len, shares)) or models[0].left_out == WHOLE_GENOME:
-            shares = np.array_split(few, len(models))
-        if len(models) == 1 and models[0].left_out != WHOLE_GENOME:
-            own = np.flatnonzero(parts == models[0].left_out)
-            shares = [own[evenly_spaced(len(own), CALIBRATION_SNPS)]]
+        is_whole, shares = models[0].left_out == WHOLE_GENOME, self._calibration_snps(models)
         exact = np.concatenate(self.information(models, ratio, shares))
-
         precisions = [ImplicitPrecision(self, model, ratio, 1.0, 0.0) for model in models]
-        for _ in range(4):  # what the kinship's own SNPs absorb depends on the factor in turn
+        for _ in range(4 if is_whole else 1):  # what neighbours absorb depends on the factor
             pairs = zip(precisions, shares, strict=True)
             guess = np.concatenate([each.information(snps) for each, snps in pairs if len(snps)])
-            errors = (exact / guess)[guess > 1e-3 * guess.max()]
-            factor, spread = precisions[0].factor * errors.mean(), errors.std() / errors.mean()
-            precisions = [ImplicitPrecision(self, m, ratio, factor, spread) for m in models]
-            if models[0].left_out != WHOLE_GENOME:
-                break
+            if len(errors := exact[guess > 0] / guess[guess > 0]):
+                factor, spread = precisions[0].factor * errors.mean(), errors.std() / errors.mean()
+                precisions = [replace(each, factor=factor, spread=spread) for each in precisions]
         return precisions
+
+    def _calibration_snps(self, models: Sequence[LinearModel]) -> list[np.ndarray]:
+        """Return each model's share of a few common SNPs, from the part that it leaves out."""
+        parts, left_out = self.background.parts, [model.left_out for model in models]
+        is_whole = left_out[0] == WHOLE_GENOME
+        offered = np.flatnonzero(np.isin(parts, left_out) | is_whole)
+        rarity = abs(self.background.genotypes.means[offered] - 1)
+        common = offered[rarity <= np.median(rarity)]
+        few = common[evenly_spaced(len(common), CALIBRATION_SNPS)]
+        if is_whole:
+            return np.array_split(few, len(models))
+        return [few[parts[few] == part] for part in left_out]
 
     def information(
         self, models: Sequence[LinearModel], ratio: float, snps: Sequence[np.ndarray]

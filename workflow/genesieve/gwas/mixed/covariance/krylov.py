@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from genesieve.gwas.mixed.covariance.linear import LinearModel
-from genesieve.gwas.mixed.covariance.reml import Heritability, Variances, maximise
+from genesieve.gwas.mixed.covariance.reml import NO_KINSHIP, Variances, maximise
 
 MAX_STEPS = 300
 TOLERANCE = 1e-3  # a residual's length, over that of the right-hand side
@@ -48,7 +48,7 @@ def lanczos_reml(
     `trace` is that of the weighted kinship less the design; it corrects most of the signs' noise.
     """
     if trace < 1e-4 * model.mean_weight * len(model.roots):  # the design holds the kinship's SNPs
-        return Variances(0.0, Heritability(0.0, np.nan, 1.0)), model.adjusted
+        return NO_KINSHIP, model.adjusted
     current = np.vstack([model.adjusted, model.project(random_signs(probes, len(model.roots)))])
     lengths = np.linalg.norm(current, axis=1)
     current /= lengths[:, None]

@@ -35,6 +35,9 @@ class Variances(NamedTuple):
     heritability: Heritability
 
 
+NO_KINSHIP = Variances(0.0, Heritability(0.0, np.nan, 1.0))
+
+
 def maximise(profile: Profile, model: LinearModel) -> Variances:
     """Return the variances at the peak of the restricted likelihood."""
     weight = model.mean_weight
