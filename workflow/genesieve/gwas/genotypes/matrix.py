@@ -221,7 +221,7 @@ class Genotypes:
             return partial
 
         if is_rough:
-            for part, inside, rows in self._stored.locate(self._snp_index[used]):
+            for part, inside, rows in self.locate(used):
                 effects = np.atleast_2d(right.T).take(used[inside], axis=1)
                 products = combine(part, rows, tables[used[inside]], effects)
                 total += products[:, : len(total)].T.reshape(shape)
@@ -247,6 +247,10 @@ class Genotypes:
     def stored_rows(self, snps: Index) -> np.ndarray:
         """The rows of some SNPs with every stored sample; no copy if they are adjacent."""
         return self._stored.take(self._snp_index[snps])
+
+    def locate(self, snps: Index) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Yield each stored array with some of the SNPs, a mask of those, and their rows in it."""
+        return self._stored.locate(self._snp_index[snps])
 
     def scatter(self, vectors: np.ndarray) -> np.ndarray:
         """Lay (..., n) vectors out like ``stored_rows``, with 0 for samples outside this view."""

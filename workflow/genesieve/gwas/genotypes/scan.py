@@ -48,8 +48,10 @@ def scan(genotypes: Genotypes, residuals: np.ndarray, *, backwards: bool = False
 
     def multiply(snps: slice) -> None:
         tile = aligned_zeros(np.int16, BLOCK_SNPS, 4 * chunk_bytes)
-        rows = genotypes.stored_rows(snps)
-        _multiply(rows, values[snps], vectors, units, sums, tile, snps.start, products)
+        for packed, inside, rows in genotypes.locate(snps):
+            own = np.empty((len(units), len(rows)), np.float32)
+            _multiply(packed, rows, values[snps][inside], vectors, units, sums, tile, own)
+            products[:, snps][:, slice(None) if inside.all() else inside] = own
 
     tasks = spans(genotypes.n_snps, max(TASK_SNPS, TASK_BYTES // row_bytes))
     thread_each(multiply, reversed(tasks) if backwards else tasks)
@@ -159,20 +161,20 @@ def _block_product(typing_context: Any, tile: Any, vectors: Any, out: Any) -> An
 
 @kernel
 def _multiply(
+    packed: np.ndarray,
     rows: np.ndarray,
     values: np.ndarray,
     vectors: np.ndarray,
     units: np.ndarray,
     sums: np.ndarray,
     tile: np.ndarray,
-    first_snp: int,
     products: np.ndarray,
 ) -> None:
-    """Fill the columns of ``products`` from ``first_snp`` on, one for each of the packed rows."""
+    """Fill ``products`` with a column for each of ``packed[rows]``, which are not copied."""
     chunk_bytes = vectors.shape[2] // 4
     block, snp_units = np.empty((BLOCK_SNPS, BLOCK_RESIDUALS), np.float32), np.empty(BLOCK_SNPS)
     for m in range(len(units)):
-        target = products[m, first_snp:]
+        target = products[m]
         for snp in range(len(rows)):
             target[snp] = values[snp, 0] * sums[m]
     for panel in range(0, len(units), PANEL):
@@ -180,11 +182,11 @@ def _multiply(
             for snp in range(0, len(rows), BLOCK_SNPS):
                 height = min(BLOCK_SNPS, len(rows) - snp)
                 for j in range(height):
-                    row = rows[snp + j, chunk * chunk_bytes : (chunk + 1) * chunk_bytes]
+                    row = packed[rows[snp + j], chunk * chunk_bytes : (chunk + 1) * chunk_bytes]
                     snp_units[j] = _decode(row, values[snp + j], tile[j])
                 for first in range(panel, min(panel + PANEL, len(units)), BLOCK_RESIDUALS):
                     _block_product(tile, vectors[chunk, first:], block)
                     for m in range(min(BLOCK_RESIDUALS, len(units) - first)):
-                        target = products[first + m, first_snp + snp :]
+                        target = products[first + m, snp:]
                         for j in range(height):
                             target[j] += block[j, m] * snp_units[j] * units[first + m]

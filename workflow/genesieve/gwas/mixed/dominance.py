@@ -8,7 +8,6 @@ heritability until the background absorbs that very SNP.
 import numpy as np
 from scipy import special
 
-from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.genotypes.scan import scan
 from genesieve.gwas.mixed.fitting import MixedFit
 from genesieve.gwas.mixed.kinship import Kinship
@@ -22,9 +21,10 @@ def is_panel(kinship: Kinship) -> bool:
     return len(kinship.background.snps) < PANEL_SNPS
 
 
-def has_dominant_snp(genotypes: Genotypes, null: MixedFit) -> bool:
-    """Return whether one SNP explains much of the heritability, by plain regression."""
+def has_dominant_snp(kinship: Kinship, null: MixedFit) -> bool:
+    """Return whether one of the kinship's SNPs explains much of the heritability, by plain regression."""
     trait, heritability = null.trait, null.variances.heritability.value
+    genotypes = kinship.background.view
     y = trait.y - trait.y @ trait.basis.T @ trait.basis
     shares = scan(genotypes, y[None])[0] ** 2 / np.maximum(genotypes.squares, 1e-9) / (y @ y)
     significant = special.chdtri(1, SIGNIFICANCE / len(shares)) / len(y)

@@ -127,7 +127,7 @@ def _stages(
         yield fit_mixed(kinship, null.trait, genotypes.columns(given)), given, tested
         return
     linked = np.empty(0, np.intp)
-    if null.variances.ratio and (is_panel(kinship) or has_dominant_snp(genotypes, null)):
+    if null.variances.ratio and (is_panel(kinship) or has_dominant_snp(kinship, null)):
         size = TopK(null.model.degrees_of_freedom // 2)
         found = Selection(genotypes, kinship, null, Rules(size, SIGNIFICANCE, np.ones(len(parts))))
         partners = [found.linkage[snp].snps for snp in found.support]
