@@ -22,7 +22,7 @@ def is_panel(kinship: Kinship) -> bool:
 
 
 def has_dominant_snp(kinship: Kinship, null: MixedFit) -> bool:
-    """Return whether one of the kinship's SNPs explains much of the heritability, by plain regression."""
+    """Return whether one of the kinship's SNPs alone explains much of the heritability."""
     trait, heritability = null.trait, null.variances.heritability.value
     genotypes = kinship.background.view
     y = trait.y - trait.y @ trait.basis.T @ trait.basis
