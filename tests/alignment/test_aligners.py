@@ -112,7 +112,7 @@ def test_a_hit_far_weaker_than_those_of_its_species_has_little_support():
     networks = {s: [(f"{s}{i}", f"{s}{i}") for i in range(4)] for s in "ab"}
     hits = [(f"a{i}", f"b{i}", 1e-150 if i else 1e-6) for i in range(4)]
     support = align(networks, hits, "sequence").set_index("protein")["support"]
-    assert support["a0"] < 0.1 < 0.9 < support["a1"]
+    assert support["a0"] < 0.25 < 0.9 < support["a1"]
 
 
 @settings(max_examples=15)

@@ -12,11 +12,11 @@ from genesieve.alignment.aligners.hits import Hits
 
 # Pairs above this are called orthologs.
 LIKELY = 0.5
-COEFFICIENTS = np.array([1.6, -1.59, -12.39, 0.36, -1.62])
-INTERCEPT = 2.03
-# The range of the median best hit over which the model was fitted: yeast to mouse, with human.
-CLOSENESS = (0.25, 1.0)
-# A protein's ortholog may be missing from the data. Its weight, over the closeness squared.
+COEFFICIENTS = np.array([1.69, -3.38, -12.87, 0.28, -1.57])
+INTERCEPT = 4.29
+# The ends of the range of the fit: yeast's typical best hit in human, and the mouse's closeness.
+LEAST_TYPICAL, MOST_CLOSE = 0.25, 0.75
+# A protein's ortholog may be missing from the data. Its weight, over the typical best hit squared.
 UNSEEN_RIVAL = 0.25
 WEAK_HIT = 0.2  # an E-value of 1e-36
 
@@ -30,7 +30,8 @@ def pair_features(hits: Hits) -> np.ndarray:
     """Return the (H, 5) features.
 
     1. The pair's share among its rivals.
-    2. The closeness of its species: close ones have fewer co-orthologs.
+    2. The share of its species' best hits that have the full weight: close species have fewer
+       co-orthologs.
     3. How far it falls short of the better of its proteins' best hits.
     4. Its share in the contest where it does best, which is large for a recent duplicate.
     5. How weak its hit is, unless it is the best of both its proteins.
@@ -38,15 +39,19 @@ def pair_features(hits: Hits) -> np.ndarray:
     evidence, weights = hits.evidence, np.minimum(hits.weights, 1)
     relative = hits.relative(evidence)
     best = relative == 1
-    medians = pd.Series(weights[best]).groupby(hits.species_pair[best]).median()
-    closeness = medians.reindex(hits.species_pair).to_numpy().clip(*CLOSENESS)
+    best_hits = pd.DataFrame({"weight": weights[best], "is_full": weights[best] == 1})
+    by_species = best_hits.groupby(hits.species_pair[best])
+    typical = (
+        by_species["weight"].median().reindex(hits.species_pair).to_numpy().clip(LEAST_TYPICAL)
+    )
+    closeness = by_species["is_full"].mean().clip(upper=MOST_CLOSE).reindex(hits.species_pair)
 
     tiny = np.finfo(float).tiny
     share = hits.mutual_share(relative)
-    share /= 1 + (UNSEEN_RIVAL * closeness**2 / hits.weights) ** 2
+    share /= 1 + (UNSEEN_RIVAL * typical**2 / hits.weights) ** 2
     shortfall = weights * (1 - evidence / np.maximum(*hits.best_rivals(evidence)))
     better_share = np.maximum(*hits.shares(evidence**4))
     weakness = np.maximum(np.log(WEAK_HIT / weights), 0) * ~best
     return np.column_stack(
-        [np.log(share + tiny), np.log(closeness), shortfall, np.log(better_share + tiny), weakness]
+        [np.log(share + tiny), closeness, shortfall, np.log(better_share + tiny), weakness]
     )
