@@ -21,7 +21,7 @@ from tests.gwas.cohorts import write_bed
 METHOD = """
 Every program runs on one thread, from a .bed file to its table of tests, kinship included.
 genesieve's times are of the library, the best of three, without Python's start; the peers run once.
-GEMMA is given the processor's own OpenBLAS kernel, which its Debian build does not detect. It takes
+The peers are told to use the same OpenBLAS kernel as NumPy. GEMMA takes
 `-gk 2` and `-lmm 1`, and to leave a chromosome out, both again for each of the 19.
 
 The simulated cohort has 5,000 samples, 2,000 of them siblings, and 20,000 SNPs, of which 20 explain

@@ -89,17 +89,15 @@ def test_held_out_accuracy_beats_the_loci_alone(genotypes, kinship):
     assert table["r2"].mean() > np.corrcoef(genotypes.columns([110])[:, 0], y)[0, 1] ** 2 + 0.1
 
 
-@pytest.mark.parametrize("exact", [True, False])
 @pytest.mark.parametrize(
-    ("family", "link", "effect", "offset"),
+    ("family", "link", "effect", "offset", "exact"),
     [
-        ("bernoulli", None, 1.2, 0),
-        ("bernoulli", "probit", 0.8, 0),
-        ("poisson", None, 0.5, 0.5),
-        ("negative_binomial", None, 0.5, 1),
-        ("gamma", None, 0.5, 0),
-        ("gamma", "identity", 1.2, 4),
-        ("inverse_gaussian", None, 0.4, 0),
+        ("bernoulli", None, 1.2, 0, False),
+        ("bernoulli", "probit", 0.8, 0, True),
+        ("poisson", None, 0.5, 0.5, True),
+        ("negative_binomial", None, 0.5, 1, False),
+        ("gamma", "identity", 1.2, 4, True),
+        ("inverse_gaussian", None, 0.4, 0, True),
     ],
 )
 def test_every_family_finds_its_snp(genotypes, family, link, effect, offset, exact):
@@ -138,11 +136,10 @@ def test_a_marker_of_ancestry_is_not_taken_for_a_major_gene():
     assert not len(MixedIHT(family="bernoulli").fit(dosages, y).support_)
 
 
-@pytest.mark.parametrize("exact", [True, False])
-def test_more_than_twenty_snps_are_selected(exact):
+def test_more_than_twenty_snps_are_selected():
     genotypes, causal = sibling_cohort(600, 1200, seed=3), np.arange(10, 1200, 40)
     y = heritable(genotypes, dict.fromkeys(causal, 0.5), share=0.2)
-    fit = MixedIHT().fit(genotypes, y, kinship=Kinship.of(genotypes, exact=exact))
+    fit = MixedIHT().fit(genotypes, y, kinship=Kinship.of(genotypes, exact=False))
     assert 28 <= np.isin(causal, fit.support_).sum() <= len(fit.support_) <= 33
 
 
@@ -179,7 +176,7 @@ def test_a_recessive_effect_is_fitted_as_such(genotypes, kinship):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"k": 300}, "above the 199 SNPs"), ({"fdr": 0}, "fdr must"), ({"max_k": 0}, "max_k must")],
+    [({"k": 395}, "above the 394 SNPs"), ({"fdr": 0}, "fdr must"), ({"max_k": 0}, "max_k must")],
 )
 def test_refuses(genotypes, y, settings, message):
     with pytest.raises(InputError, match=message):

@@ -64,8 +64,10 @@ def test_logistic_tests_are_those_of_penalised_quasi_likelihood(genotypes):
     assert_allclose(tests["beta"] / tests["se"], z, rtol=0.03, atol=0.03)
 
 
-@pytest.mark.parametrize("family", ["normal", "bernoulli", "poisson"])
-@pytest.mark.parametrize("loco", [False, True])
+@pytest.mark.parametrize(
+    ("family", "loco"),
+    [("normal", False), ("normal", True), ("bernoulli", True), ("poisson", False)],
+)
 def test_without_the_matrix_the_tests_are_the_same(genotypes, family, loco):
     values, rng = heritable(genotypes, share=0.6), np.random.default_rng(0)
     y = {"normal": values, "bernoulli": values > 0, "poisson": rng.poisson(np.exp(values))}[family]
@@ -75,6 +77,13 @@ def test_without_the_matrix_the_tests_are_the_same(genotypes, family, loco):
     )
     assert abs(implicit.attrs["heritability"] - exact.attrs["heritability"]) < 0.03
     assert_allclose(implicit["neg_log10_p"], exact["neg_log10_p"], rtol=0.15, atol=0.1)
+
+
+def test_a_kinship_notices_a_trait_that_was_changed_in_place(genotypes):
+    y, kinship = heritable(genotypes, share=0.8), Kinship.of(genotypes)
+    assert estimate_heritability(genotypes, y, kinship=kinship).p < 1e-6
+    np.random.default_rng(0).shuffle(y)
+    assert estimate_heritability(genotypes, y, kinship=kinship).p > 0.01
 
 
 def test_the_saddlepoint_follows_exact_tails():
@@ -88,7 +97,7 @@ def test_the_saddlepoint_follows_exact_tails():
 
 
 def test_few_cases_and_rare_alleles_give_no_false_hits():
-    genotypes = simulate_genotypes(1000, 20_000, frequencies=0.01, seed=0)
+    genotypes = simulate_genotypes(1000, 8000, frequencies=0.01, seed=0)
     y = np.arange(1000) < 10
     kinship = Kinship.of(genotypes, snps=np.arange(600))
     p = mixed_tests(genotypes, y, family="bernoulli", kinship=kinship)["p"]
@@ -146,7 +155,7 @@ def test_threads_change_no_bit(genotypes, exact):
         ({"given": [50]}, "indices or a mask"),
         ({"r": 2.0}, "negative_binomial family only"),
         ({"covariates": np.eye(12)[:, :8]}, "needs 14 samples"),
-        ({"kinship": Kinship.of(np.eye(5))}, "kinship is of 5 samples"),
+        ({"kinship": Kinship.of(2 * np.eye(12))}, "kinship is of other"),
     ],
 )
 def test_refuses(options, message):

@@ -14,7 +14,12 @@ from genesieve.gwas.glm.basis import orthonormal_basis
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.iht.problem import MAX_EFFECTS, ModelSize, make_sparsity, prior_weights
 from genesieve.gwas.mixed.finemap import map_loci
-from genesieve.gwas.mixed.fitting import Trait, fit_without_snps, matching_kinship
+from genesieve.gwas.mixed.fitting import (
+    LEAST_SPARE_SAMPLES,
+    Trait,
+    fit_without_snps,
+    matching_kinship,
+)
 from genesieve.gwas.mixed.kinship import Kinship
 from genesieve.gwas.mixed.predictor import shrunk_effects, with_background
 from genesieve.gwas.mixed.rules import Rules
@@ -101,7 +106,7 @@ class MixedIHT(RegressorMixin, BaseEstimator):
         n, family = genotypes.n_samples, Family.named(self.family, self.link)
         covariates, components = (covariate_matrix(each, n) for each in (covariates, components))
         trait = Trait.checked(y, np.hstack([covariates, components]), n, family, self.r)
-        rules = self._rules(genotypes.n_snps, room=(n - len(trait.basis)) // 2)
+        rules = self._rules(genotypes.n_snps, room=n - len(trait.basis) - LEAST_SPARE_SAMPLES)
         kinship = matching_kinship(genotypes, kinship)
         null = fit_without_snps(kinship, trait)
         self.heritability_, self.heritability_se_, self.heritability_p_ = (
@@ -156,18 +161,20 @@ class MixedIHT(RegressorMixin, BaseEstimator):
 
     def _rules(self, n_snps: int, room: int) -> Rules:
         """Return the checked settings. At most `room` SNPs leave enough samples for the rest."""
-        priorities, room = prior_weights(self.weights, n_snps), min(room, n_snps, MAX_EFFECTS)
+        priorities, most = prior_weights(self.weights, n_snps), min(room, n_snps, MAX_EFFECTS)
         if self.k is not None:
             sparsity = make_sparsity(self.k, self.groups, self.max_groups, n_snps)
-            if sparsity.size > room:
+            if sparsity.size > most:
                 raise InputError(
-                    f"k = {sparsity.size} is above the {room} SNPs that these data allow."
+                    f"k = {sparsity.size} is above the {most} SNPs that these data allow."
                 )
             return Rules(sparsity, None, priorities)
         if not 0 < self.fdr < 1:
             raise InputError(f"fdr must lie between 0 and 1, not {self.fdr}.")
-        limit = room if self.max_k is None else whole_number(self.max_k, "max_k", least=1)
-        sparsity = make_sparsity(min(limit, room), self.groups, self.max_groups, n_snps)
+        limit = most if self.max_k is None else whole_number(self.max_k, "max_k", least=1)
+        # Near a perfect fit, any further SNP would look significant.
+        limit = min(limit, most, (room + 1) // 2)
+        sparsity = make_sparsity(limit, self.groups, self.max_groups, n_snps)
         return Rules(sparsity, self.fdr, priorities)
 
     def _describe_selection(self, selection: Selection) -> None:

@@ -48,7 +48,7 @@ class Trait:
     def checked(
         cls, y: ArrayLike, covariates: ArrayLike | None, n: int, family: Family, r: float | None
     ) -> Trait:
-        y = finite_rows(y, "The trait", n, "samples")
+        y = finite_rows(y, "The trait", n, "samples").copy()  # a kinship will remember it
         family.check(y)
         if y.ndim != 1 or not np.ptp(y):
             raise InputError("The trait must be one column, and not the same in all samples.")
@@ -75,9 +75,8 @@ class Trait:
         eta = self.start + offset
         if not np.isfinite(self.evaluate(eta)[2]):
             eta = self.start
-        return (
-            eta + fit_exactly(self.family, self.r, self.y, design.T, eta, firth=firth).coef @ design
-        )
+        fit = fit_exactly(self.family, self.r, self.y, design.T, eta, firth=firth)
+        return eta + fit.coef @ design
 
     def equals(self, other: Trait) -> bool:
         arrays = np.array_equal(self.y, other.y) and np.array_equal(self.basis, other.basis)
@@ -134,11 +133,8 @@ def matching_kinship(genotypes: Genotypes, kinship: Kinship | None) -> Kinship:
     """Return the given kinship, after checking it, or else that of all SNPs."""
     if kinship is None:
         return Kinship.of(genotypes)
-    if (shape := kinship.background.genotypes.shape) != genotypes.shape:
-        raise InputError(
-            f"The kinship is of {shape[0]} samples and {shape[1]} SNPs, but the genotypes have "
-            f"{genotypes.n_samples} and {genotypes.n_snps}."
-        )
+    if not np.array_equal(kinship.background.genotypes.counts, genotypes.counts):
+        raise InputError("The kinship is of other samples or SNPs than these genotypes.")
     return kinship
 
 
@@ -199,7 +195,8 @@ def refit_parts(
             MixedFit(trait, model, whole.variances, *vectors)
             for model, *vectors in zip(models, solved, genetic, strict=True)
         ]
-        if sum(map(_Walk.arrives, walks, fits)) == len(fits):
+        arrived = [walk.arrives(fit) for walk, fit in zip(walks, fits, strict=True)]
+        if all(arrived):
             break
     return fits
 

@@ -107,9 +107,8 @@ class Selection:
         if not (len(both) and self.rules.allow(both)):
             return proposed
         weighted = self.genotypes.columns(both).T * self.fit.model.roots
-        return np.sort(
-            both[Cholesky(_gram(self.fit.covariates_only.project(weighted))).independent]
-        )
+        gram = _gram(self.fit.covariates_only.project(weighted))
+        return np.sort(both[Cholesky(gram).independent])
 
     def _propose(self) -> np.ndarray:
         """Return the best model among the selected SNPs and a shortlist, at the fit's variances."""

@@ -81,8 +81,8 @@ def mixed_tests(
 
     Returns
     -------
-    The columns of `marginal_tests`. ``attrs`` holds `loco`, as it was decided,
-    and `heritability` and `heritability_se` without any SNP as a covariate.
+    The columns of `marginal_tests`. ``attrs`` holds `loco`, as it was decided, and
+    `heritability` and `heritability_se` without any SNP as a covariate.
     """
     if loco not in (True, False, "auto"):
         raise InputError(f"loco must be True, False or 'auto', not {loco!r}.")
@@ -102,9 +102,9 @@ def mixed_tests(
         loco = has_map and (is_moot or shared_environment(kinship, null) < SHARED_ABOVE)
 
     results = np.full((genotypes.n_snps, 4), np.nan)
-    for whole, covariates, some in _stages(kinship, null, np.unique(tested), given):
+    for whole, kept, some in _stages(kinship, null, np.unique(tested), given):
         factor = variance_factor(kinship, whole) if loco else 1.0
-        for fits, members in _fits(kinship, whole, covariates, some, loco=bool(loco)):
+        for fits, members in _fits(kinship, whole, kept, some, loco=bool(loco)):
             results[np.concatenate(members)] = _test(kinship, fits, members, factor)
     effects, errors, log_p, firth = results[tested].T
     scales, n_called = genotypes.scales[tested], genotypes.n_called[tested]
@@ -166,7 +166,7 @@ def _test(
         for block in spans(len(snps), GENOTYPES_AT_ONCE // genotypes.n_samples):
             some = snps[block]
             information[some] = precision.information(some)
-            scores[some] = products(genotypes[:, some], fit.residuals, exact=kinship.is_exact)
+            scores[some] = _products(genotypes[:, some], fit.residuals, exact=kinship.is_exact)
         least = COLLINEAR_BELOW * fit.model.mean_weight * genotypes.n_samples
         information[snps[information[snps] <= least]] = np.nan
         chi_squares[snps] = np.nan_to_num(scores[snps] ** 2 / information[snps] / fit.dispersion)
@@ -187,6 +187,6 @@ def _test(
     return np.vstack(tests)
 
 
-def products(genotypes: Genotypes, vector: np.ndarray, *, exact: bool) -> np.ndarray:
+def _products(genotypes: Genotypes, vector: np.ndarray, *, exact: bool) -> np.ndarray:
     """Return X'v, if not `exact` by the quicker scan."""
     return genotypes.transpose_dot(vector) if exact else scan(genotypes, vector[None])[0]
