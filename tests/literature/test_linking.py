@@ -40,6 +40,11 @@ def links(text, proteins=None):
         ("An EML4-ALK fusion, or BCR::ABL1.", "EML4::ALK fusion; BCR::ABL1 fusion"),
         ("A fusion between exon 11 of LMNA and exon 10 of NTRK1.", "LMNA::NTRK1 fusion"),
         ("The PIK3CA-AKT1 pathway, BRCA1-BARD1, and a GST-TP53 fusion protein.", ""),
+        ("The fusion drives PI3K-AKT and MEK1-ERK2 signalling, so PI3K-AKT rose.", ""),
+        (
+            "An exon 19 EGFR deletion. Of mutations in exon 20, 13 were new.",
+            "EGFR exon 19 deletion; EGFR exon 20 mutation",
+        ),
         ("HER2-amplified, with CDKN2A deletion.", "ERBB2 amplification; CDKN2A deletion"),
         (
             "Amplification of MYC and CCND1, TP53 mutations.",
@@ -133,9 +138,15 @@ def test_a_rows_gene_does_not_take_the_variant_of_another():
 
 def test_a_description_is_mentioned_only_beside_its_gene():
     text = "MYC was overexpressed. So was ERBB2, which was also mutated. Overexpression is common."
-    rows = [("MYC", "Overexpression"), ("MYC", "Mutation"), ("HER2", "Mutation")]
+    text += " TP53 was truncated."
+    rows = [
+        ("TP53", "Truncating Mutations"),
+        ("MYC", "Overexpression"),
+        ("MYC", "Mutation"),
+        ("HER2", "Mutation"),
+    ]
     found = [[it.sentence[it.start : it.end] for it in each] for each in quote_rows(text, rows)]
-    assert found == [["overexpressed"], [], ["mutated"]]
+    assert found == [["truncated"], ["overexpressed"], [], ["mutated"]]
 
 
 PIECES = ["BRAF", "ALK", "V600E", "c.1799T>A", "rs334", "exon 19", "codon 12", "&gt;", "1,047"]

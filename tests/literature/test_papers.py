@@ -140,6 +140,12 @@ def test_papers_that_only_look_alike_stay_apart(tmp_path):
     assert list(papers["paper"]) == ["101", "102", "papers/a/x.txt", "papers/b/x.txt"]
 
 
+def test_files_that_each_number_their_papers_from_one_lose_none(tmp_path):
+    texts = {"a.pubtator": "1|t|On BRAF V600E.\n", "b.pubtator": "1|t|On KRAS G12D.\n"}
+    tables = of_texts(tmp_path, texts | {"c.nbib": "PMID- 1\nTI  - On BRAF V600E\n"})
+    assert lines(tables["variants"], "gene", "papers") == ["BRAF 1", "KRAS 1"]
+
+
 def test_the_reading_list_gives_each_paper_a_turn_within_its_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(lookup, "READING_LIST_ROWS", 6)
     texts = {f"{n}.txt": "".join(f"BRAF V600E is in {n}{k}. " for k in "abc") for n in range(4)}

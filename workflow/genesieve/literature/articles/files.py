@@ -97,6 +97,6 @@ def _within_limit(content: AnyStr) -> AnyStr:
 
 
 def _below(folder: str) -> Iterator[str]:
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         yield from (str(Path(parent, name)) for name in sorted(names) if not name.startswith("."))

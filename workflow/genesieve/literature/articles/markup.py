@@ -121,7 +121,8 @@ def _bioc_article(name: str, passages: Sequence[tuple[Mapping[str, Any], str]]) 
     for infons, text in passages:
         kind = (infons.get("section_type") or infons.get("type") or "Text").upper()
         if kind not in _BIOC_LEFT_OUT:
-            kept.append((_BIOC_SECTIONS.get(kind, kind.capitalize()), one_line(text)))
+            valid = text.encode(errors="replace").decode()  # JSON can hold half a character
+            kept.append((_BIOC_SECTIONS.get(kind, kind.capitalize()), one_line(valid)))
     return Article.of("BioC", ids or {"pmcid" if "PMC" in name else "pmid": name}, kept)
 
 

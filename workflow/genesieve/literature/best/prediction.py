@@ -10,11 +10,10 @@ import pandas as pd
 from genesieve.literature.best.descriptions import describe_rows, features_of
 from genesieve.literature.best.model import BestClassifier
 from genesieve.literature.best.paper import has_word_order
+from genesieve.literature.corpus.quoting import quote_shard
 from genesieve.literature.corpus.shards import Corpus, Shard
 from genesieve.literature.linking.keys import ANY_PARTNER
 from genesieve.literature.linking.lexicon import lexicon
-from genesieve.literature.linking.proteins import read_proteins
-from genesieve.literature.linking.rows import Quotation, quote_rows
 from genesieve.literature.spark.tasks import Context, map_tasks
 
 SENTENCE_SEPARATOR = " | "
@@ -44,18 +43,6 @@ def predict_classes(
         proteins=str(Path(proteins).absolute()) if proteins else None,
     )
     return pd.concat(map_tasks(context, predict, corpus.shards())).loc[corpus.rows.index]
-
-
-def quote_shard(shard: Shard, proteins: str | None) -> list[list[Quotation]]:
-    """Return the mentions of each row's variant in its text."""
-    rows, texts = shard.rows, shard.texts()
-    sequences = read_proteins(proteins) if proteins else None
-    subjects = list(zip(rows["gene"], rows["variation"], strict=True))
-    found: dict[int, list[Quotation]] = {}
-    for position, citing in rows.groupby("position").indices.items():
-        quoted = quote_rows(texts[position], [subjects[row] for row in citing], sequences)
-        found |= zip(citing, quoted, strict=True)
-    return [[] if is_filled else found[row] for row, is_filled in enumerate(rows["filled"])]
 
 
 def _predict_shard(

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from genesieve.errors import InputError
 
@@ -60,8 +59,13 @@ def groups_of(rows: pd.DataFrame, split: str) -> NDArray | None:
 
 def gene_groups(genes: pd.Series) -> NDArray:
     """Return each row's gene; fusions that share a partner, and that partner, count as one gene."""
+    fusions = [gene for gene in genes.unique() if "::" in gene]
+    if not fusions:
+        return genes.to_numpy()
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import
+
     joined = DisjointSet(genes.unique())
-    for fusion in (gene for gene in genes.unique() if "::" in gene):
+    for fusion in fusions:
         for partner in sorted(set(fusion.split("::")) - {"v", "?"}):  # CIViC's "any partner"
             joined.add(partner)
             joined.merge(partner, fusion)

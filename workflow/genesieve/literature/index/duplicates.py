@@ -13,6 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from genesieve.literature.articles.article import Article
 from genesieve.literature.articles.files import stem_of
+from genesieve.literature.mentions.sentences import fold
 
 ID_KINDS = ["pmid", "pmcid", "doi"]
 OPENING = 8000
@@ -63,9 +64,7 @@ def name_papers(lines: pd.DataFrame) -> pd.DataFrame:
     names = names.where(names != "", kept["file"].map(stem_of))
     numbered = kept["file"] + " #" + (kept.groupby("file").cumcount() + 1).astype(str)
     for other in (kept["doi"], kept["file"], numbered):
-        names = names.mask(
-            names.duplicated(keep=False) & (other != "") & (kept["pmid"] != names), other
-        )
+        names = names.mask(names.duplicated(keep=False) & (other != ""), other)
 
     papers = lines.drop(columns=["digest", "sentences"])
     papers.insert(0, "paper", best.map(names).reindex(lines.index, fill_value=""))
@@ -98,8 +97,9 @@ def _alike(lines: pd.DataFrame) -> Iterator[tuple[int, int]]:
     for column in (*ID_KINDS, "digest"):
         first_with: dict[str, int] = {}
         for line, value in lines[column].items():
-            if value and first_with.setdefault(value, line) != line:
-                yield first_with[value], line
+            first = first_with.setdefault(value, line) if value else line
+            if first != line and (column != "pmid" or _may_share_a_pmid(lines.loc[[first, line]])):
+                yield first, line
     if lines["format"].nunique() < 2:
         return
 
@@ -114,3 +114,11 @@ def _alike(lines: pd.DataFrame) -> Iterator[tuple[int, int]]:
         enough = max(FEWEST_SHARED, LEAST_SHARE * min(sizes[first], sizes[second]))
         if formats[first] != formats[second] and shared >= enough:
             yield first, second
+
+
+def _may_share_a_pmid(pair: pd.DataFrame) -> bool:
+    """BioC and PubTator files may number their documents from 1, so the texts must agree too."""
+    if not pair["format"].isin(["BioC", "PubTator"]).any():
+        return True
+    (title, other), (sentences, others) = pair["title"].map(fold), pair["sentences"]
+    return title.split() == other.split() != [] or not set(sentences).isdisjoint(others)

@@ -129,7 +129,7 @@ def _index_batch(
     lines: list[dict[str, Any]] = []
     mentions: list[tuple] = []
     for file in files:
-        about = {"file": file, "batch": batch}
+        about = {"file": file.encode(errors="replace").decode(), "batch": batch}
         try:
             for article in read_articles(home / file):
                 reading = read_text_for_variants(article.text, sequences, **hints)

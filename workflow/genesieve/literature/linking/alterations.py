@@ -7,49 +7,25 @@ Their names are ``fusion`` (of the gene ``EML4::ALK``, or of ``ALK`` with any pa
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
-from genesieve.literature.linking.genes import Tag
+from genesieve.literature.linking.fusions import FUSION, LEAD, NEARBY, TAG_PROTEIN, find_fusions
+from genesieve.literature.linking.genes import BLANK, Tag
 from genesieve.literature.mentions.grammar import DASH, Mention
 from genesieve.literature.mentions.residues import CODE, LETTER
 
-FUSION, AMPLIFICATION, DELETION = "fusion", "amplification", "deletion"
+AMPLIFICATION, DELETION = "amplification", "deletion"
 TANDEM_DUPLICATION = "internal tandem duplication"
 
 Linked = tuple[Mention, str]  # with its gene
 
-_NEARBY = 80
-_SAME_TOPIC = 300
-_PIECE = r"(?: \s \(? exons? \s [-0-9]+ \)? )?"
-_JOINT = re.compile(rf": | / | -- | {_PIECE} \s? (?: {DASH} | :: ) \s?", re.VERBOSE)
-# "fusion between exon 11 of LMNA and exon 10 of NTRK1"
-_EXON_OF = r"(?: the\s )? (?: exons? \s [-0-9]+ \s of \s (?: the\s )? )?"
-_FUSION_OF = re.compile(
-    rf"(?: [Ff]usion \s (?: of | between ) | fus(?:es|ing) ) \s {_EXON_OF} \Z", re.X
-)
-_AND_PARTNER = re.compile(
-    rf"{_PIECE} (?:\sgene)? \s (?: and | to | with ) \s {_EXON_OF}", re.VERBOSE
-)
-_SPEAKS_OF_FUSION = re.compile(
-    r"[Ff]us(?:ion|ed)|[Rr]earrang|ransloca|[Cc]him[ae]+r|juxtapos|\bt\([0-9X]"
-)
-_CARRIED = re.compile(
-    rf"""(?:{DASH}|\s)? (?: positive | \+ | transcript | oncogene | (?:onco)?protein\b | kinase\b
-    | (?: was | were | is ) \s (?: detected | found | identified | observed ) )""",
-    re.VERBOSE,
-)
-_CARRIER = re.compile(
-    r"(?:harbou?r\w*|carr(?:y|ying|ied|ies)|expressing|patients with) (?:an? |the )?\Z"
-)
-_NO_FUSION = re.compile(r"\s(?:pathway|signal|axis|complex|interaction|ratio|(?:hetero)?dimer)")
-_TAG_PROTEIN = re.compile(r"GST|GFP|Flag|FLAG|MBP|GAL4|Gal4|[Ll]uciferase|Myc-|tagged|two-hybrid")
 _OF_A_PCR = re.compile(r"PCR|[Pp]rimer|polymerase chain|cDNA")
 
 _GENE_AFTER = re.compile(
     rf"""\)? (?:{DASH}|\s) (?: gene\s )? (?: (?: focal | homozygous | high-level | genomic ) \s )?
     (?: (?P<amplification> (?:co-?)? (?i: amplifi (?: cations? | ed ) ) | copy[-\s]number\sgains?
                          | (?: is | was | were ) \s (?:\w+ly\s)? amplified )
-      | (?P<deletion> (?i: deletions? | deleted ) (?! \s (?: mutant | construct | of | in\sexon ) )
+      | (?P<deletion> (?i: deletions? | deleted )
+                    (?! \s (?: muta | construct | of | (?:in\s)?exon | \(? {BLANK} | [0-9] ) )
                     | copy[-\s]number\sloss | (?: is | was ) \s (?:\w+ly\s)? deleted )
       | (?P<fusion> (?i: fusions? | rearrange (?: ments? | d ) | translocations? ) ) ) \b""",
     re.VERBOSE,
@@ -61,7 +37,6 @@ _GENE_BEFORE = re.compile(
     \s (?: of | involving ) \s (?: the\s )? \Z""",
     re.VERBOSE,
 )
-_LEAD = 40
 _AND = re.compile(r",?\s(?:and|or|and/or)\s|,\s")
 _PART_OF_GENE = re.compile(
     r"""(?: 's | \s (?: exons? | introns? | codons? | residues? | amino | promoter | mRNA
@@ -94,7 +69,7 @@ _RESIDUE_BEFORE = re.compile(rf"(?<![\w/-]) (?: {LETTER} | {CODE} ) ([0-9]{{2,4}
 
 def gene_alterations(text: str, tags: Sequence[Tag]) -> list[Linked]:
     """Return the fusions, amplifications and deletions of the tagged genes."""
-    found = _fusions(text, tags)
+    found = find_fusions(text, tags)
     fused = {edge for mention, _ in found for edge in mention[:2]}
     single = [tag for tag in tags if tag.start not in fused and tag.end not in fused]
     listed, previous_end = None, 0  # "amplification of MYC" goes on in ", CCND1 and MDM2"
@@ -103,15 +78,15 @@ def gene_alterations(text: str, tags: Sequence[Tag]) -> list[Linked]:
         if after := _GENE_AFTER.match(text, end):
             end, name, listed = after.end(), after.lastgroup, None
         elif text.endswith(("of ", "the ", "ing "), 0, start):
-            before = _GENE_BEFORE.search(text, max(start - _LEAD, 0), start)
+            before = _GENE_BEFORE.search(text, max(start - LEAD, 0), start)
             name = listed = before and before.lastgroup
             start = max(before.start() - 1, 0) if before else start
         else:
             name = listed = listed if listed and _AND.fullmatch(text, previous_end, start) else None
         previous_end = tag.end
         if name and tag.is_certain and (after or not _PART_OF_GENE.match(text, end)):
-            method = _TAG_PROTEIN if name == FUSION else _OF_A_PCR
-            if name == DELETION or not method.search(text, max(start - _NEARBY, 0), end + _NEARBY):
+            method = TAG_PROTEIN if name == FUSION else _OF_A_PCR
+            if name == DELETION or not method.search(text, max(start - NEARBY, 0), end + NEARBY):
                 found.append((Mention(start, end, name, f"gene_{name}"), tag.gene))
     return found
 
@@ -150,50 +125,8 @@ def _changed(match: re.Match[str]) -> Iterator[tuple[int, str, str]]:
     """Yield the start, change and number of "exon 9 mutations" or "mutations in exon 9"."""
     start = match.start()
     told = match if match["change"] else None
-    if told := told or _CHANGE_BEFORE.search(match.string, max(start - _LEAD, 0), start):
-        for number in re.findall(r"[0-9]+(?:-[0-9]+)?", re.sub(DASH, "-", match["numbers"])):
+    if told := told or _CHANGE_BEFORE.search(match.string, max(start - LEAD, 0), start):
+        numbers = re.findall(r"[0-9]+(?:-[0-9]+)?", re.sub(DASH, "-", match["numbers"]))
+        is_a_list = re.search(r"ons |and|or|/", match[0])  # unlike "in exon 11, 13 patients"
+        for number in numbers if is_a_list else numbers[:1]:
             yield told.start(), told["change"].strip(), number
-
-
-def _fusions(text: str, tags: Sequence[Tag]) -> list[Linked]:
-    """Two joined genes are a fusion if the paper says so of them anywhere; MEK-ERK is a pathway."""
-    pairs = [
-        (first, second)
-        for first, second in pairwise(tags)
-        if first.gene != second.gene and _are_joined(text, first, second)
-    ]
-    said = [(first.gene, second.gene) for first, second in pairs if _is_fusion(text, first, second)]
-    # In a paper on ETV6-NTRK3, TPM3-NTRK3 is a fusion too.
-    fused, drivers = set(said), {second for _, second in said}
-    return [
-        (Mention(first.start, second.end, FUSION, "gene_fusion"), f"{first.gene}::{second.gene}")
-        for first, second in pairs
-        if (first.gene, second.gene) in fused or (second.gene in drivers and text[first.end] != "/")
-    ]
-
-
-def _are_joined(text: str, first: Tag, second: Tag) -> bool:
-    if second.start - first.end > _LEAD:
-        return False
-    if _JOINT.fullmatch(text, first.end, second.start):
-        return True
-    is_listed = _AND_PARTNER.fullmatch(text, first.end, second.start)
-    return bool(is_listed and _FUSION_OF.search(text, max(first.start - _LEAD, 0), first.start))
-
-
-def _is_fusion(text: str, first: Tag, second: Tag) -> bool:
-    joint = text[first.end : second.start]
-    if "::" in joint:
-        return True
-    if _NO_FUSION.match(text, second.end):
-        return False
-    if joint == "/":  # mostly "or", as in "ALK/ROS1 rearrangements"
-        return (
-            re.compile(r"\s(?:gene\s)?(?:fusion|chim|transloc|\(t)").match(text, second.end)
-            is not None
-        )
-    around = text[max(first.start - _SAME_TOPIC, 0) : second.end + _SAME_TOPIC]
-    is_said = _SPEAKS_OF_FUSION.search(around) or _CARRIED.match(text, second.end)
-    is_said = is_said or _CARRIER.search(text, max(first.start - _LEAD, 0), first.start)
-    is_tagged = _TAG_PROTEIN.search(text, max(first.start - _NEARBY, 0), second.end + _NEARBY)
-    return bool(is_said) and not is_tagged

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from genesieve.literature.linking.alterations import (
     AMPLIFICATION,
     DELETION,
-    FUSION,
     TANDEM_DUPLICATION,
     local_alterations,
 )
+from genesieve.literature.linking.fusions import FUSION
 from genesieve.literature.linking.lexicon import lexicon
 from genesieve.literature.linking.linker import LinkedMention
 from genesieve.literature.mentions.names import normalise_variant

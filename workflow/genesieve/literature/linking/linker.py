@@ -103,7 +103,9 @@ def read_text_for_variants(
         for mention, name, gene in zip(mentions, names, winners, strict=True)
         if gene or mention not in needs_a_gene
     ]
-    linked += [LinkedMention(*it, gene, it.name) for it, gene in gene_alterations(blanked, tags)]
+    taken = {mention.end for mention in unnamed}  # "exon 19 EGFR deletion" deletes no gene
+    whole = ((it, gene) for it, gene in gene_alterations(blanked, tags) if it.end not in taken)
+    linked += [LinkedMention(*it, gene, it.name) for it, gene in whole]
     return Reading(sorted(linked, key=lambda mention: mention.start), tags, sentences)
 
 
@@ -115,7 +117,8 @@ def _blank(text: str, mentions: Sequence[Mention]) -> str:
         if start >= cursor and text.count(" ", start, end) < 3:
             pieces += text[cursor:start], BLANK * (end - start)
             cursor = end
-    return "".join([*pieces, text[cursor:]]).replace("\xa0", " ").replace("\u2009", " ")
+    blanked = "".join([*pieces, text[cursor:]])
+    return blanked.replace("\n", " ").replace("\xa0", " ").replace("\u2009", " ")
 
 
 def _vote(

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from genesieve.literature.linking.keys import mention_keys, name_row, row_keys
+from genesieve.literature.linking.keys import TRUNCATION, mention_keys, name_row, row_keys
 from genesieve.literature.linking.linker import Reading, read_text_for_variants
 from genesieve.literature.linking.proteins import Proteins
 from genesieve.literature.mentions.negation import is_negated
@@ -56,13 +56,13 @@ def quote_rows(
         for key in keys:
             spans[key].append((mention.start, mention.end))
 
-    found = (
-        {span for key in row_keys(gene, [name]) for span in spans[key]}
-        if name
-        else _described(text, reading, gene, variation)
-        for (gene, name), (_, variation) in zip(named, rows, strict=True)
-    )
-    return [[quote(text, reading.sentences, *span) for span in sorted(each)] for each in found]
+    quotations = []
+    for (gene, name), (_, variation) in zip(named, rows, strict=True):
+        found = {span for key in row_keys(gene, [name] if name else []) for span in spans[key]}
+        if name in (None, TRUNCATION):
+            found.update(_described(text, reading, gene, variation))
+        quotations.append([quote(text, reading.sentences, *span) for span in sorted(found)])
+    return quotations
 
 
 def _described(text: str, reading: Reading, gene: str, variation: str) -> Iterator[tuple[int, int]]:

@@ -54,7 +54,11 @@ class Scorer:
     def __init__(self, text: str, tags: Sequence[Tag], sentences: list[int]) -> None:
         self._text, self._tags, self._sentences = text, tags, sentences
         self._starts = [tag.start for tag in tags]
-        self._trust = [self._trust_in(number) for number in range(len(tags))]
+        self._trust = [
+            (1 if tag.is_certain else DOUBTFUL_NAME)
+            * (INCIDENTAL if self._is_incidental(number) else 1)
+            for number, tag in enumerate(tags)
+        ]
         counts: dict[str, float] = defaultdict(float)
         varying = set()
         for tag, trust in zip(tags, self._trust, strict=True):
@@ -101,12 +105,11 @@ class Scorer:
             self._list = mention, certain
         return {gene: score * self._weights[gene] for gene, score in scores.items()}, certain
 
-    def _trust_in(self, number: int) -> float:
+    def _is_incidental(self, number: int) -> bool:
         tag = self._tags[number]
         gap = self._starts[number + 1] - tag.end if number + 1 < len(self._tags) else 0
         leads_a_fusion = gap in (1, 2) and self._text[tag.end] in f"{HYPHENS}:"
-        trust = 1 if tag.is_certain else DOUBTFUL_NAME
-        return trust * (INCIDENTAL if leads_a_fusion or is_incidental(self._text, tag) else 1)
+        return leads_a_fusion or is_incidental(self._text, tag)
 
     def _attached(self, mention: Mention, following: int, sentence: range) -> Tag | None:
         if following < len(self._tags) and self._starts[following] < mention.end:
@@ -117,7 +120,7 @@ class Scorer:
                 return tag
         if following < len(self._tags) and (tag := self._tags[following]).start in sentence:
             is_free = BLANK not in self._text[tag.end : tag.end + 2]  # not "G12D NRAS Q61K"
-            is_free = is_free and self._trust[following] >= DOUBTFUL_NAME ** (not tag.is_certain)
+            is_free = is_free and not self._is_incidental(following)
             if is_free and _AFTER.fullmatch(self._text, mention.end, tag.start):
                 return tag
         return None

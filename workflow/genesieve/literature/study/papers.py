@@ -64,7 +64,10 @@ def look_up_variants(
         variants.insert(
             5, "likely_effect", likely_effects(variants["gene"], variants["variant"], roles)
         )
-    pairs, left_out = linked_pmi(sightings, pmi_genes and list(map(lexicon().symbol, pmi_genes)))
+    chosen = [lexicon().symbol(gene) for gene in pmi_genes or ()]
+    if absent := sorted(set(chosen) - set(sightings["gene"])):
+        logger.warning("pmi_genes: no variant was found of %s", ", ".join(absent))
+    pairs, left_out = linked_pmi(sightings, chosen)
     papers = index.papers[["paper", "file", "format", "title", "status", "note", "characters"]]
     found = sightings.groupby("number").size().reindex(papers.index, fill_value=0)
     measured = index.genes if listed is None else listed["gene"][listed["names"].map(bool)]

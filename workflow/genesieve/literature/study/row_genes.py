@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from genesieve.literature.best.prediction import quote_shard
+from genesieve.literature.corpus.quoting import quote_shard
 from genesieve.literature.corpus.shards import Corpus, Shard
 from genesieve.literature.index.tallies import gene_evidence
 from genesieve.literature.linking.keys import name_row
