@@ -21,6 +21,7 @@ from genesieve.literature.paper.words import Vocabulary
 STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 # Inner folds are used until they have scored this many rows.
 ENOUGH_ROWS = 100
+SOLVER = "newton-cg"  # twice as quick here as the default
 START_TOLERANCE = 1e-6
 
 
@@ -42,7 +43,7 @@ def tune(shards: list[Shard], *, vocabulary: Vocabulary) -> Start:
     strength = _choose_strength(matrix, labels, folds)
     # For two classes scikit-learn fits the difference between MLlib's two sets of weights.
     is_binary = len(sizes) == 2
-    model = LogisticRegression(C=strength * (1 + is_binary), tol=START_TOLERANCE, max_iter=300)
+    model = LogisticRegression(C=strength * (1 + is_binary), solver=SOLVER, tol=START_TOLERANCE)
     model.fit(matrix, labels)
     spread = np.array([[-0.5, 0.5]]) if is_binary else np.eye(len(sizes))
     return Start(1 / (strength * len(labels)), model.coef_.T @ spread, model.intercept_ @ spread)
@@ -72,7 +73,7 @@ def _held_out_losses(
     # A class that training lacks costs the same at every penalty.
     scored = np.flatnonzero(held_out & np.isin(labels, labels[~held_out]))
     train, test = matrix[~held_out], matrix[scored]
-    model = LogisticRegression(warm_start=True, tol=3e-4)
+    model = LogisticRegression(solver=SOLVER, warm_start=True, tol=3e-4)
     for strength in STRENGTHS:
         model.set_params(C=strength).fit(train, labels[~held_out])
         truth = np.searchsorted(model.classes_, labels[scored])
