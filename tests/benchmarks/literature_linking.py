@@ -30,7 +30,7 @@ costs recall. In Kaggle's 42 distinct full texts, every mention of a variant tha
 to that row's gene; the linker is not told the gene. Those texts cover only ten genes. The baseline
 gives each mention the nearest official symbol. A third of each corpus (PMIDs, evidence ids or
 checksums divisible by 3) was set aside before the linker was written, and its texts and errors were
-never read. Its scores were seen four times, first at 0.963 (Kaggle), 1.000 (SETH), 0.873 (tmVar 3)
+never read. Its scores were seen five times, first at 0.963 (Kaggle), 1.000 (SETH), 0.873 (tmVar 3)
 and 0.882 (fusions). The weights and word lists were set on the other two thirds and on twelve open
 papers, among them the two that are compared as PDF and JATS. The held-out Kaggle texts share genes,
 and some passages, with the others.
