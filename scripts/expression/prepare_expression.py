@@ -8,7 +8,9 @@ from genesieve.results import write_table
 
 
 def main(job: Job) -> None:
-    files = {key: path.format(study=job.wildcards.study) for key, path in job.params.files.items()}
+    files = {
+        key: path.replace("{study}", job.wildcards.study) for key, path in job.params.files.items()
+    }
     data = read_study(files, Layout(**job.params.layout), Preparation(**job.params.preparation))
     save_prepared(data, job.output.prepared)
     write_table(data.dropped, job.output.dropped)

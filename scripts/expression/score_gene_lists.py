@@ -8,7 +8,7 @@ from genesieve.results import read_result, write_table
 
 def main(job: Job) -> None:
     genes = read_result(job.input.genes, text=["gene"])
-    truth = read_truth(job.params.truth.format(study=job.wildcards.study), genes["gene"])
+    truth = read_truth(job.params.truth.replace("{study}", job.wildcards.study), genes["gene"])
     metrics, roc = score_methods(genes, truth)
     write_table(metrics, job.output.metrics)
     write_table(roc, job.output.roc)

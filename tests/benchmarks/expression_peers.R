@@ -33,13 +33,14 @@ methods <- list(
 )
 
 jobs <- read.delim(file.path(folder, "jobs.tsv"))
+is_timed <- nrow(jobs) < 20  # collecting garbage first takes longer than most jobs
 for (row in seq_len(nrow(jobs))) {
   job <- jobs[row, ]
   g <- factor(rep(0:1, c(job$first, job$second)))
   values <- readBin(file.path(folder, paste0(job$study, ".bin")), "double", job$genes * length(g))
   y <- matrix(values, job$genes, dimnames = list(seq_len(job$genes) - 1, NULL))
   run <- function() methods[[job$method]](y, g, model.matrix(~g), job$counts == 1)
-  jobs$seconds[row] <- system.time(rows <- suppressMessages(run()))[["elapsed"]]
+  jobs$seconds[row] <- system.time(rows <- suppressMessages(run()), gcFirst = is_timed)[["elapsed"]]
   jobs$rows[row] <- paste(rows, collapse = " ")
   jobs$version[row] <- as.character(packageVersion(job$method))
 }

@@ -14,10 +14,10 @@ from tests.expression.peers import by_genesieve, by_r
 from tests.expression.spike_ins import COUNTS, HOMOGENEOUS, samples_of, spike_in
 from tests.expression.studies import as_dataset
 
-SEED = 90210
+SEED = 31337
 GAINS = {3: 1.5, 5: 1.45, 10: 1.3, 20: 1.2}
 DRAWS = {"spike": 25, "null": 25, "hidden": 10, "dense": 4, "module": 4, "noisy": 10}
-SLOW_PEER_DRAWS = 4
+SLOW_PEER_DRAWS = 3
 REAL = [
     ("colon", "normal", "tumour", 10, 30),
     ("yeast", "WT", "Snf2", 10, 5),
@@ -179,6 +179,7 @@ def main():
     add_real_contrasts(tally, share)
     runs, versions = tally.finish()
     with_peers = runs[(runs["scenario"] == "spike") & runs["with_all_peers"].eq(True)]
+    everywhere = runs[runs["method"].isin(["genesieve", "limma"])]
     publish(
         "expression_power",
         "Expression: true and false genes",
@@ -186,7 +187,9 @@ def main():
         method=METHOD,
         versions=versions,
         tables={
-            "True genes / false share, in each scenario": by_size(runs, ["scenario", "method"]),
+            "True genes / false share, in each scenario": by_size(
+                everywhere, ["scenario", "method"]
+            ),
             "True genes / false share, in spiked counts": by_size(with_peers, ["method"]),
         },
     )

@@ -84,6 +84,7 @@ def test_each_way_of_asking_matches_statsmodels(settings, contrast, formula, ter
     ("settings", "message"),
     [
         ({"covariates": "site"}, "cannot be told from 'site'"),
+        ({"subject_column": "site"}, "each group has one site"),
         ({"covariates": "weight"}, "no column 'weight'"),
         ({"covariates": "sample"}, "cannot be told from 'sample'"),
         ({"design": "~ parity * group"}, r"`references: \{parity: even\}`"),

@@ -327,6 +327,7 @@ def test_every_gene_is_analysed_or_accounted_for():
         (np.vstack([DATA.values, [8] * 11 + [812]]), {}, "gene 'g401' reaches 812"),
         (DATA.values, {"normalise": "tmm"}, "TMM is for counts"),
         (DATA.values - 8, {"counts": True}, "neither negative nor missing"),
+        (DATA.values[:, [*range(11), 2]], {}, "'s2' and 's11' have the same values"),
         (DATA.values[:20], {}, "20 genes are left"),
         (DATA.values * (np.arange(12) > 0), {}, "sample 's0' is empty"),
         (np.where(np.arange(12) > 0, 2**DATA.values, DATA.values), {}, "different scales"),

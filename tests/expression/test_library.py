@@ -81,3 +81,11 @@ def test_a_whole_analysis_leaves_its_dataset_unchanged():
     expression.shave_genes(expression.prepare_dataset(dataset), dataset.samples, KernelCCA())
     assert np.array_equal(dataset.values, DATA.values)
     assert dataset.genes.equals(as_dataset(DATA.values, DESIGN).genes)
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_planted_genes_are_selected(counts):
+    planted = ["GENE101", "GENE102", "GENE103"]
+    matrix, sheet, _ = experiment(genes=500, planted=planted, counts=counts).tables()
+    genes = expression.find_changed_genes(matrix, sheet)
+    assert set(planted) <= set(genes["gene"][genes["selected"]])

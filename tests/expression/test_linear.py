@@ -125,7 +125,7 @@ def test_a_difference_that_adjustment_removes_is_left_to_limma_trend():
     by_limma = (moderated_t(fit_groups(centred, COLON.samples.design)).q <= 0.05).sum()
     assert test.method is Method.TREND
     assert (test.adjusted_q <= 0.05).sum() < by_limma / 2
-    assert (test.q <= 0.05).sum() > 0.9 * by_limma
+    assert (test.q <= 0.05).sum() > (test.trend_q <= 0.05).sum() > 0.9 * by_limma
 
 
 def test_a_study_too_large_to_adjust_gets_limma_trend(monkeypatch):
@@ -133,7 +133,7 @@ def test_a_study_too_large_to_adjust_gets_limma_trend(monkeypatch):
     data = experiment(genes=200)
     (test,) = recommend(data.values, data.design, correlation=0)
     expected = moderated_t(fit_groups(data.values, data.design), trend=True)
-    np.testing.assert_allclose(test.q, expected.q)
+    np.testing.assert_allclose(test.p, expected.p)
 
 
 @pytest.mark.parametrize("options", [{}, {"counts": True}])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from genesieve.errors import InputError
-from genesieve.expression import fit_groups, student_t
+from genesieve.expression import find_changed_genes, fit_groups, student_t
 from genesieve.results import read_result, read_summary
 from genesieve.runs.configuration import load_settings
 from tests.expression.studies import experiment
@@ -24,11 +24,13 @@ def write_study(folder):
     links = pd.DataFrame({"a": truth["gene"][1:].to_numpy(), "b": truth["gene"][:-1].to_numpy()})
     links = pd.concat([links, pd.DataFrame({"a": changed[1:], "b": changed[:-1]})])
     links.to_csv(folder / "links.tsv", sep="\t", index=False, header=False)
+    (folder / "sets.gmt").write_text("\t".join(["changed", "", *changed]))
     return {"matrix": "my counts.csv.gz", "samples": "sheet.csv", "pair_column": "Patient"}
 
 
 def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
     study = write_study(tmp_path) | {"truth": "truth.csv", "network": {"links": "links.tsv"}}
+    study |= {"gene_sets": "sets.gmt"}
     inputs = {path: path.read_bytes() for path in tmp_path.iterdir()}
     run_workflow(tmp_path, {"expression": {"mine": study}}, cores=2)
     assert inputs == {path: path.read_bytes() for path in inputs}
@@ -45,6 +47,14 @@ def test_a_users_study_runs_to_its_figures(tmp_path, run_workflow):
     changed = pd.read_csv(tmp_path / "truth.csv")["changed"]
     assert scores["changed_not_analysed"] == changed[dropped["row"] - 1].sum() > 0
     assert read_result(folder / "network.tsv")["p_array"][0] < 0.01
+    by_library = find_changed_genes(
+        tmp_path / study["matrix"], tmp_path / "sheet.csv", pair_column="patient"
+    )
+    np.testing.assert_allclose(genes["q_value"], by_library["q_value"], rtol=1e-8)
+    assert genes.equals(read_result(folder / "contrasts/5_drug__vs_control/genes.tsv"))
+    assert read_result(folder / "gene_evidence.tsv")["supported"].sum() == scores["listed"]
+    assert list(read_result(folder / "gene_sets.tsv")["set"]) == ["changed"]
+    assert f"{scores['listed']:.0f} genes change" in (folder / "study.html").read_text()
     assert len(list(folder.glob("figures/*.png"))) == 8
 
     (tmp_path / "truth.csv").rename(tmp_path / "known.csv")
@@ -74,10 +84,11 @@ def test_contradictory_settings_are_refused(request, study, message):
 def test_wrong_input_is_explained_on_the_terminal_before_the_fit(tmp_path, run_workflow):
     study = write_study(tmp_path)
     (tmp_path / "other.csv").write_text("gene,changed\nTP53,1\n")
+    (tmp_path / "pairs.csv").write_text("node1,node2\nTP53,MDM2\n")
     faults = {
         "sheet.csv: none of the matrix's samples is in group 'contrl'": {"groups": ["contrl", "x"]},
         "of the matrix's genes are not in its first column": {"truth": "other.csv"},
-        "other.csv: no gene is in the network": {"network": {"links": "other.csv"}},
+        "pairs.csv: no gene is in the network": {"network": {"links": "pairs.csv"}},
     }
     studies = {f"s{number}": study | fault for number, fault in enumerate(faults.values())}
     result = run_workflow(tmp_path, {"expression": studies}, "--keep-going", cores=2, check=False)

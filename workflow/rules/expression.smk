@@ -194,7 +194,7 @@ rule test_genes:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1200, 14),
+        mem_mb=scaled(1500, 30),
         runtime=scaled(10, 0.05),
     params:
         tests=EXPRESSION.stage(expression_settings.Tests),

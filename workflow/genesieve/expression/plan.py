@@ -74,9 +74,9 @@ def layout(study: Study) -> Layout:
 def preparation(study: Study) -> Preparation:
     """Return how the values are prepared. The scale of simulated ones is known."""
     settings = Preparation.within(study)
-    if study.simulate is None or settings != Preparation():
+    if study.simulate is None or settings != Preparation.checked({}):
         return settings
-    return Preparation(scale="counts" if study.simulate.counts else "log2")
+    return Preparation.checked({"scale": "counts" if study.simulate.counts else "log2"})
 
 
 def evidence(study: Study) -> dict[str, str]:

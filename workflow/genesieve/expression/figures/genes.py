@@ -83,8 +83,7 @@ def _name_points(axes: Axes, x: pd.Series, y: pd.Series, names: pd.Series, side:
     for place, height, name in zip(x, y, names, strict=True):
         if last - height >= gap:
             align = "left" if side > 0 else "right"
-            options = {"textcoords": "offset points", "ha": align, "va": "center", "fontsize": 8}
-            axes.annotate(name, (place, height), (4 * side, 0), **options)
+            axes.text(place, height, f" {name} ", ha=align, va="center", fontsize=8)
             last = height
 
 

@@ -56,7 +56,7 @@ def read_dataset(
         Those of `Layout`.
     """
     layout = Layout.checked(settings)
-    source = _open(matrix, transcripts and os.fspath(transcripts), layout)
+    source = _open(matrix, os.fspath(transcripts) if transcripts else None, layout)
     if isinstance(sheet, pd.DataFrame):
         table = as_table(sheet, "the sample sheet")
     elif sheet is not None and (os.fspath(sheet) != source.path or source.sheet is None):
@@ -73,9 +73,11 @@ def read_dataset(
     return Dataset(source.path, np.ascontiguousarray(values), genes, samples, source.holds_counts)
 
 
-def _open(matrix: FilePath | pd.DataFrame, transcripts: Any, layout: Layout) -> Source:
+def _open(matrix: FilePath | pd.DataFrame, transcripts: str | None, layout: Layout) -> Source:
     if isinstance(matrix, pd.DataFrame):
         return open_frame(matrix, layout.gene_column)
+    if not isinstance(matrix, str | os.PathLike):
+        raise InputError("Give the matrix as a file, or as a data frame that names its samples.")
     path = os.fspath(matrix)
     if Path(path).is_dir():
         return open_quantifications(path, transcripts)

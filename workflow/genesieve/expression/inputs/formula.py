@@ -21,6 +21,8 @@ class Formula:
     @classmethod
     def of(cls, layout: Layout) -> "Formula":
         """Return the model that `design` spells out, or else the one of the simple keys."""
+        terms: list[tuple[str, ...]]
+        factors: list[str]
         if layout.design is None:
             tested = layout.trait_column or layout.group_column
             terms, factors = [(name,) for name in (*(layout.covariates or ()), tested)], []

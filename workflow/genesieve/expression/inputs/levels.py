@@ -1,6 +1,7 @@
 """The levels of a sheet's column, and which of them is the reference."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pandas as pd
@@ -18,7 +19,7 @@ _CONTROL = re.compile(
 )
 _CONTROL_WORD = re.compile(r"(?<![a-z])(?<!non.)(control|ctrl|normal|healthy)(?![a-z])")
 # "None" and "-" are fair names for an untreated group.
-NO_LEVEL = MISSING - {"none", "-"}
+_NO_LEVEL = MISSING - {"none", "-"}
 _BATCH = re.compile(
     r"(?i)(?<![a-z])(batch|run|lane|plate|flow.?cell|chip|slide|site|cent(er|re)|lab|operator|date"
     r"|block|litter|cage|cohort|rep|replicate)(es|s|id)?(?![a-z])"
@@ -39,14 +40,19 @@ def is_named_like_subject(column: str) -> bool:
 
 def levels_of(cells: pd.Series) -> pd.Series:
     """Return the cells in one spelling for each level, whatever their case; NaN where missing."""
-    spelling = {cell.casefold(): cell for cell in sorted(set(cells))}
-    return cells.str.casefold().map({k: v for k, v in spelling.items() if k not in NO_LEVEL})
+    spelling = {_folded(cell): cell for cell in sorted(set(cells))}
+    known = {key: level for key, level in spelling.items() if key not in _NO_LEVEL}
+    return cells.map(_folded).map(known).astype(object)
+
+
+def _folded(level: str) -> str:
+    return unicodedata.normalize("NFKC", level).casefold()
 
 
 def spelt_as(wanted: str, levels: Sequence[str], column: str) -> str:
     """Return the level that a setting names."""
     for level in levels:
-        if level.casefold() == wanted.casefold():
+        if _folded(level) == _folded(wanted):
             return level
     raise InputError(
         f"none of the matrix's samples is in {column} {wanted!r}; they are in {listed(levels)}"

@@ -81,9 +81,11 @@ def match_samples(source: Source, sheet: Table, layout: Layout) -> Samples:
         is_other = rows[formula.tested].notna() & ~rows[formula.tested].isin(groups) & bool(groups)
         is_incomplete = rows[formula.variables].isna().any(axis=1) & ~is_other
         chosen = rows[is_present & ~is_other & ~is_incomplete]
+        if empty := [name for name in formula.variables if rows[name][is_present].isna().all()]:
+            raise InputError(f"the column {empty[0]!r} is empty")
         rank = chosen[formula.tested].map(groups.index) if groups else chosen[formula.tested]
         chosen = chosen.iloc[np.lexsort((names[chosen.index], rank))]
-        _check_sizes(chosen, formula.tested, groups, layout.pair_column)
+        _check_sizes(chosen, formula.tested, groups, layout)
         design = build_design(chosen, formula, groups, layout)
     except InputError as error:
         raise InputError(f"{sheet.path}: {error}") from None
@@ -118,7 +120,7 @@ def _typed(sheet: Table, used: dict[str, int], formula: Formula, layout: Layout)
     factors |= {used[layout.subject_column]} if layout.subject_column else set()
     numbers = {sheet.position(name) for name in layout.continuous}
     numbers |= {sheet.position(layout.trait_column)} if layout.trait_column else set()
-    rows = {}
+    rows = pd.DataFrame()
     for name, column in used.items():
         is_number = column in numbers or (
             column not in factors
@@ -129,7 +131,7 @@ def _typed(sheet: Table, used: dict[str, int], formula: Formula, layout: Layout)
     if layout.pair_column:  # a sample without a patient stands alone
         alone = pd.Series(range(len(sheet))).map("none ({})".format)
         rows[layout.pair_column] = rows[layout.pair_column].fillna(alone)
-    return pd.DataFrame(rows)
+    return rows
 
 
 def _holds_codes(values: np.ndarray, name: str) -> bool:
@@ -178,7 +180,8 @@ def _groups(cells: pd.Series, layout: Layout) -> list[str]:
     return sorted(present, key=lambda level: level != reference)
 
 
-def _check_sizes(rows: pd.DataFrame, tested: str, groups: list[str], pairs: str | None) -> None:
+def _check_sizes(rows: pd.DataFrame, tested: str, groups: list[str], layout: Layout) -> None:
+    pairs, subjects = layout.pair_column, layout.subject_column
     for group in groups:
         if (size := (rows[tested] == group).sum()) < 2:
             raise InputError(
@@ -187,6 +190,13 @@ def _check_sizes(rows: pd.DataFrame, tested: str, groups: list[str], pairs: str 
             )
     if len(rows) < 3:
         raise InputError(f"only {len(rows)} of the matrix's samples have a {tested}")
+    if subjects and groups:
+        cells = rows[[tested, subjects]].drop_duplicates()
+        if len(cells) == len(groups) == cells[subjects].nunique():
+            raise InputError(
+                f"each group has one {subjects}, so a difference between the groups cannot be told "
+                "from one between individuals"
+            )
     if pairs and rows[pairs].nunique() == 1:
         raise InputError(f"every sample has the same {pairs!r}")
     if pairs and (complete := (rows.groupby(pairs)[tested].nunique() > 1).sum()) < 2:

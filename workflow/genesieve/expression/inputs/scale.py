@@ -1,6 +1,7 @@
 """Recognise whether a matrix holds counts, intensities or logs, and what its zeros mean."""
 
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +38,18 @@ class Reading(NamedTuple):
 
 
 def check_samples(values: np.ndarray, names: list[str]) -> None:
-    """Refuse an empty sample, and a mixture of logged and unlogged samples."""
+    """Refuse an empty sample, a copy of one, and a mixture of logged and unlogged samples."""
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if (empty := ~(highest > lowest)).any():
         raise InputError(f"sample {names[empty.argmax()]!r} is empty, or the same for every gene")
+    fingerprints = np.sqrt(np.arange(1, len(values) + 1)) @ np.where(np.isnan(values), 0, values)
+    for a, b in pairwise(np.argsort(fingerprints, kind="stable")):
+        is_suspect = np.isclose(fingerprints[a], fingerprints[b], rtol=1e-12)
+        if is_suspect and np.array_equal(values[:, a], values[:, b], equal_nan=True):
+            raise InputError(
+                f"samples {names[a]!r} and {names[b]!r} have the same values, so one is a copy; "
+                "take it off the sheet"
+            )
     if highest.min() <= _LARGEST_LOG and highest.max() > _LARGEST_LOG**2:
         raise InputError(
             f"sample {names[highest.argmin()]!r} reaches only {highest.min():.3g}, but "

@@ -93,7 +93,7 @@ def _genes_of(ids: pd.Series, path: str | None, folder: str) -> pd.DataFrame:
         raise InputError(f"{path}: it needs a column of transcripts and one of genes")
     own = table.position(*_TRANSCRIPT_COLUMNS, 0)
     gene = table.position(*_GENE_COLUMNS, int(own == 0))
-    rows = pd.DataFrame({"gene": table.text(gene)})
+    rows = pd.DataFrame({"gene": table.text(gene).replace(["", "NA"], NO_GENE)})
     if (symbol := table.find(*SYMBOL_COLUMNS, *[2] * (not table.has_header))) not in (None, gene):
         rows["symbol"] = table.text(symbol)
     keys = table.text(own)

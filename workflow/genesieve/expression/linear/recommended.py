@@ -19,6 +19,7 @@ _CHANCE_GENES = 5
 _MUCH_LONGER, _LONGER = 1.5, 1.1
 _WIDESPREAD = 0.25
 _UNEXPLAINED = 0.8
+_LEAST_UNCHANGED = 0.5
 _WEAK_CORRELATION = 0.1
 
 
@@ -50,7 +51,7 @@ def recommend(values: np.ndarray, design: Design, *, correlation: float) -> list
             means, averaged = subject_means(values, design)
         except ConfoundedError:
             averaged = design
-        if averaged is not design and averaged.residual_df > 1:
+        if averaged is not design and averaged.residual_df:
             weights = 1 / (correlation + (1 - correlation) / np.bincount(design.subject))
             values, design, correlation = means, averaged, 0.0
     weights = weights * group_weights(values, design)
@@ -59,7 +60,7 @@ def recommend(values: np.ndarray, design: Design, *, correlation: float) -> list
     trend = [moderated.t_test(fit.contrast(index)) for index in range(len(design.contrasts))]
     if len(weights) > MAX_SAMPLES:
         untested = np.full(len(values), np.nan)
-        return [Recommended(Method.TREND, test.p, test.q, untested, test.q) for test in trend]
+        return [Recommended(Method.TREND, t.p, _two_stage(t.q), untested, t.q) for t in trend]
     adjusted_test = AdjustedTest(values, design, fit, weights=weights, correlation=correlation)
 
     def choose(contrast: int) -> Recommended:
@@ -67,10 +68,18 @@ def recommend(values: np.ndarray, design: Design, *, correlation: float) -> list
         trend_p = adjusted_test.with_real_tails(trend[contrast].p)
         adjusted_q, trend_q = q_values(adjusted.p), q_values(trend_p)
         if _loses_genes(adjusted_q <= _SWITCH_RATE, trend_q <= _SWITCH_RATE, adjusted.share_left):
-            return Recommended(Method.TREND, trend_p, trend_q, adjusted_q, trend_q)
+            return Recommended(Method.TREND, trend_p, _two_stage(trend_q), adjusted_q, trend_q)
         return Recommended(Method.ADJUSTED, adjusted.p, adjusted_q, adjusted_q, trend_q)
 
     return [choose(contrast) for contrast in range(len(design.contrasts))]
+
+
+def _two_stage(q: np.ndarray) -> np.ndarray:
+    """Return q-values that do not count the genes already found among those that could be false.
+
+    After Benjamini, Krieger and Yekutieli (2006). It matters only where many genes change.
+    """
+    return q * max(1 - np.mean(q <= _SWITCH_RATE), _LEAST_UNCHANGED)
 
 
 def _loses_genes(adjusted: np.ndarray, trend: np.ndarray, share_left: np.ndarray) -> bool:

@@ -9,12 +9,7 @@ from genesieve.expression.study.reading import read_study
 
 
 def check_inputs(study: Study) -> None:
-    """Raise an `InputError` if the truth, the network or the gene sets do not fit the matrix.
-
-    The matrix and the sheet are left to the first job, which has to read them anyway.
-    """
-    if study.simulate or not (study.truth or study.network or study.gene_sets):
-        return
+    """Raise an `InputError` if the truth, the network or the gene sets do not fit the matrix."""
     genes = read_study(plan.data_files(study), plan.layout(study), plan.preparation(study)).genes
     if study.truth:
         read_truth(study.truth, genes["gene"])

@@ -71,7 +71,7 @@ def _answer(tables: Mapping[str, pd.DataFrame], summary: Mapping[str, str]) -> I
     for row in tables["contrasts"].head(_MOST_SENTENCES).itertuples():
         best = _names(selected[selected["contrast"] == row.contrast].head(5))
         found = f"{row.up:,} up and {row.down:,} down, led by {', '.join(best)}" if best else "none"
-        yield f"For {row.label}: {found}. Plain limma finds {row.limma_selected:,}."
+        yield f"For {row.label}: {found}. limma finds {row.limma_selected:,}."
     if len(on_off := tables["on_off"]):
         yield (
             f"Besides, {counted(on_off['row'].nunique(), 'gene')} had values in one group and none "

@@ -27,7 +27,7 @@ PICTURES = {
     "selection": (
         "Three lists compared",
         "Changed genes avoid the line at zero. The outliers of kernel CCA, which have no error "
-        "control, are often just the brightest genes.",
+        "control, depend on a gene's level as well.",
     ),
     "influence": (
         "The gene shaving paper's outlier scores",
@@ -105,6 +105,8 @@ REFERENCES = {
     "differential expression in microarray experiments. Stat Appl Genet Mol Biol 3: 3.",
     "fdr": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. J R Stat Soc B "
     "57: 289-300.",
+    "two_stage": "Benjamini Y, Krieger AM, Yekutieli D (2006). Adaptive linear step-up procedures "
+    "that control the false discovery rate. Biometrika 93: 491-507.",
     "cate": "Wang J, Zhao Q, Hastie T, Owen AB (2017). Confounder adjustment in multiple "
     "hypothesis testing. Ann Stat 45: 1863-1894.",
     "tmm": "Robinson MD, Oshlack A (2010). A scaling normalization method for differential "
@@ -149,7 +151,7 @@ def methods(summary: Mapping[str, str], contrasts: pd.DataFrame, study: Study) -
         Method.ADJUSTED: "moderated t tests (Smyth 2004) of what remained after regressing each "
         "gene's effect on its whitened residuals, across genes (after Wang et al. 2017)",
         Method.TREND: "moderated t tests with a variance trend (Smyth 2004; Law et al. 2014), "
-        "since adjusting for shared noise lost genes",
+        "with the two-stage rule of Benjamini et al. (2006)",
     }
     for method, rows in contrasts.groupby("method", sort=False):
         sentences.append(f"For {'; '.join(rows['label'])}, genes were selected by {ways[method]}.")
@@ -167,6 +169,12 @@ def methods(summary: Mapping[str, str], contrasts: pd.DataFrame, study: Study) -
 
 def references(summary: Mapping[str, str], study: Study) -> list[str]:
     """Return the papers behind the study's methods."""
-    keys = ["tmm"] * (summary["normalisation"] == "tmm") + ["limma", "voom", "cate", "fdr"]
+    keys = ["tmm"] * (summary["normalisation"] == "tmm") + [
+        "limma",
+        "voom",
+        "cate",
+        "fdr",
+        "two_stage",
+    ]
     keys += ["camera"] * bool(study.gene_sets) + ["shaving"] * ("influence_status" in summary)
     return [REFERENCES[key] for key in keys]
