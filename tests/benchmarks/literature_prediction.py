@@ -58,10 +58,8 @@ def main():
         Measurement(
             f"Predicting {predicted:,} variants ({megabytes:.0f} MB of text), start-up included",
             f"{seconds:.1f} s",
-            f"the article's hope of 1 s each: {predicted:,} s",
-            predicted / seconds,
-            f"under {TARGET_SECONDS} s",
-            seconds < TARGET_SECONDS,
+            target=f"under {TARGET_SECONDS} s",
+            met=seconds < TARGET_SECONDS,
         ),
         Measurement("Simulating the corpus and training the model", f"{training:.1f} s"),
     ]

@@ -14,7 +14,8 @@ JATS = f"""<?xml version="1.0"?>
 <title-group><article-title>An invented paper on melanoma</article-title></title-group>
 <abstract><p>{" ".join(ABSTRACT)}</p></abstract></article-meta></front>
 <body><sec><title>Results</title>
-<p><italic>BRAF</italic><sup>V600K</sup><xref ref-type="bibr">12</xref> did not activate MEK1.</p>
+<p><italic>BRAF</italic><sup>V600K</sup><xref ref-type="bibr">12</xref>,
+<xref ref-type="bibr">13</xref> did not activate MEK1.</p>
 <table-wrap><label>Table 1</label><table><tr><td>KRAS</td><td>G12D</td><td>4</td></tr>
 <tr><td><p>NRAS</p></td><td>Gln<sup>61</sup>Lys</td><td>2</td></tr></table></table-wrap>
 <fig><label>Figure 1</label><caption><p>Cells with p110&alpha; H1047R.</p></caption></fig>

@@ -156,8 +156,9 @@ def _gather(
             pieces.append(" " if character == child.text else character)
         elif tag in _FLOATS:
             floats.append(child)
-        elif tag in _LEFT_OUT or (tag == "xref" and child.get("ref-type") in ("bibr", "table-fn")):
-            pass
+        elif tag in _LEFT_OUT or _is_citation(child):
+            if len((child.tail or "").strip()) == 1 and _is_citation(child.getnext()):
+                continue  # the comma or dash between two citations goes with them
         elif tag in _CELLS:
             _gather(child, pieces, floats, True)
             pieces.append(_CELL_END)
@@ -167,6 +168,14 @@ def _gather(
             _gather(child, pieces, floats, in_cell)
             pieces.append(edge)
         pieces.append(child.tail or "")
+
+
+def _is_citation(element: Element | None) -> bool:
+    return (
+        element is not None
+        and element.tag == "xref"
+        and element.get("ref-type") in ("bibr", "table-fn")
+    )
 
 
 def _edge_of(element: Element) -> str:

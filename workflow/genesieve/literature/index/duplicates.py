@@ -53,9 +53,8 @@ def name_papers(lines: pd.DataFrame) -> pd.DataFrame:
     readable = lines[lines["note"] == ""]
     copy_of = pd.Series(_copies(readable))
     copies = readable.groupby(copy_of)
-    is_full = readable["characters"] >= LEAST_SHARE_OF_LONGEST * copies["characters"].transform(
-        "max"
-    )
+    longest = copies["characters"].transform("max")
+    is_full = readable["characters"] >= LEAST_SHARE_OF_LONGEST * longest
     rank = readable["format"].map(_FORMATS_BY_QUALITY.index) + len(_FORMATS_BY_QUALITY) * ~is_full
     best = rank.groupby(copy_of).transform("idxmin")
 
@@ -71,10 +70,8 @@ def name_papers(lines: pd.DataFrame) -> pd.DataFrame:
     papers["status"] = "unreadable"
     papers.loc[readable.index, "status"] = "duplicate"
     papers.loc[kept.index, "status"] = "read"
-    duplicates = best[best != best.index]
-    papers.loc[duplicates.index, "note"] = "the same as " + duplicates.map(lines["file"]).astype(
-        str
-    )
+    originals = best[best != best.index].map(lines["file"]).astype(str)
+    papers.loc[originals.index, "note"] = "the same as " + originals
     return papers
 
 
