@@ -2,20 +2,21 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from genesieve.gwas import Genotypes, Kinship, marginal_tests, mixed_tests, simulate_ld_genotypes
 from genesieve.gwas.marginal.tests import genomic_inflation
 from tests.benchmarks.harness import Measurement, publish
 from tests.gwas import mice
 
-TRAITS, RARE_SNPS, RARE, TAIL, SEED = 12, 15_000, 0.01, 1e-4, 20270105
+TRAITS, RARE_SNPS, RARE, TAIL, SEED = 16, 12_000, 0.01, 1e-4, 20270106
 LARGE_SAMPLES, LARGE_SNPS = 6000, 5000
 METHOD = f"""
 All traits are simulated, {TRAITS} to a row, and the tests have their default settings. On the 1,940
 real mice, half of a liability's variance comes from the odd chromosomes, and the even ones are
 tested. Cases are the highest liabilities. Counts are Poisson, or negative binomial of size 3,
-around exp(0.7 liability). Inflation is the mean over the traits. The variance of the
-tests was adjusted after a first run, and these traits were drawn afresh.
+around exp(0.7 liability). Inflation is the mean, with its standard error. The variance of the
+tests was adjusted after earlier runs, and these traits were drawn afresh.
 
 For rare alleles, {RARE_SNPS:,} SNPs without effect are added. Their alleles have a frequency of
 {RARE:.0%} in the parents and are passed on to the siblings, so they cluster in families as the
@@ -51,7 +52,8 @@ def inflation(genotypes, rng):
             pairs.append([genomic_inflation(tests["p"]) for tests in (mixed, plain)])
         ours, theirs = np.mean(pairs, axis=0)
         what, peer = f"Inflation, mice, {name}", f"plain tests: {theirs:.2f}"
-        yield Measurement(what, f"{ours:.2f}", peer, None, "0.9 to 1.1", 0.9 <= ours <= 1.1)
+        shown = f"{ours:.2f} ± {stats.sem(pairs)[0]:.2f}"
+        yield Measurement(what, shown, peer, None, "0.9 to 1.1", 0.9 <= ours <= 1.1)
 
 
 def with_rare_snps(genotypes, sibships, rng):

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from genesieve.gwas.genotypes.bitplanes import evenly_spaced
 from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.dense import fit_exactly
 from genesieve.gwas.marginal.tests import log_two_sided_t
@@ -22,19 +23,24 @@ WITHIN_REACH = 1 - 1e-3  # of the highest score possible, which has no saddlepoi
 
 
 def variance_factor(kinship: Kinship, fit: MixedFit) -> float:
-    """Return the residuals' sum of squares over what the model expects, tr(P).
+    """Return the variance of a score over what the model gives for it.
 
     Quasi-likelihood overstates the noise of cases and controls by about a tenth, and can understate
     that of high counts. The whole genome's kinship makes up for that in the tests of its own SNPs,
-    but a chromosome that is left out needs this factor. For a normal trait REML makes it 1.
+    but a chromosome that is left out needs this factor. It compares the residuals' sum of squares
+    with the expected tr(P), and applies that to the share of a SNP's variance that is noise.
     """
     family, model, ratio = fit.trait.family, fit.model, fit.variances.ratio
     if family.is_least_squares or (family.name == "bernoulli" and not ratio):
         return 1.0
-    signs = random_signs(PROBES, len(model.roots)) * model.roots
-    (solved,) = kinship.matrix.solve([model], ratio, [signs], LOOSE)
-    expected = np.vecdot(signs, solved).mean() * fit.dispersion
-    return max(float(fit.residuals @ fit.residuals / expected), LEAST_FACTOR)
+    view = kinship.background.view
+    columns = view.columns(evenly_spaced(view.n_snps, PROBES)).T
+    weighted = np.vstack([random_signs(PROBES, len(model.roots)), columns]) * model.roots
+    (solved,) = kinship.matrix.solve([model], ratio, [weighted], LOOSE)
+    traces, information = np.split(np.vecdot(weighted, solved), [PROBES])
+    observed = fit.residuals @ fit.residuals / (traces.mean() * fit.dispersion)
+    noise_share = np.sum(solved[PROBES:] ** 2) / max(information.sum(), 1e-30)
+    return max(float(1 + (observed - 1) * noise_share), LEAST_FACTOR)
 
 
 def score_tests(
