@@ -98,11 +98,14 @@ def _agreement(overlap: pd.DataFrame) -> str:
 
 
 def _notices(studies: pd.DataFrame) -> Iterator[str]:
-    for row in studies[studies["unmapped_supported"] > 0].itertuples():
+    lost = studies[studies["unmapped_supported"] > 0]
+    if len(lost):
+        counts = ", ".join(
+            f"{row.unmapped_supported:,} in {row.study}" for row in lost.itertuples()
+        )
         yield (
-            f"{counted(row.unmapped_ids, 'id')} of {row.study}, {row.unmapped_supported:,} of them "
-            "supported, could not be mapped to a symbol, an ortholog or another study's id. "
-            "unmapped.tsv lists them."
+            f"Some supported genes have no symbol or no ortholog, so they can meet no other study: "
+            f"{counts}. unmapped.tsv lists them."
         )
     if studies["study"].str.startswith(("literature/", "alignment/")).sum() > 1:
         yield (
