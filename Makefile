@@ -4,7 +4,7 @@ ARGS ?=
 
 UV_VERSION := 0.14.0
 SNAKEMAKE := .venv/bin/snakemake --cores all
-RUN := .venv/bin/genesieve run --cores all
+RUN := .venv/bin/genesieve run
 PLOT_RULES = $(shell sed -n 's/^rule \(plot_.*\):/\1/p' workflow/rules/*.smk)
 
 .PHONY: run test test-deployment figures report lint benchmark lock setup

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from genesieve import cli
+from genesieve.errors import InputError
 from genesieve.runs.configuration import load_yaml
 from tests.runs import ROOT, SNAKEMAKE, call, jobs_in, studies_in
 
@@ -88,6 +89,15 @@ rule count_genes:
     )
     call(*SNAKEMAKE, "count.txt", "--cores", "1", cwd=tmp_path)
     assert int((tmp_path / "count.txt").read_text()) > 1900
+
+
+def test_the_command_takes_all_cores_unless_told_otherwise(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "all" in cli.snakemake_command(["gwas"])
+    for arguments in (["-c2"], ["--cores", "2"], ["--profile", "slurm"]):
+        assert "all" not in cli.snakemake_command(arguments)
+    with pytest.raises(InputError, match="put targets before --configfile"):
+        cli.snakemake_command(["--configfile", "mine.yaml", "gwas"])
 
 
 def test_init_keeps_a_users_configuration_and_run_reads_it(tmp_path):

@@ -52,23 +52,32 @@ def initialise(folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(template, folder / name)
         print(f"Wrote {name}.")
-    print("Put your studies in config.yaml, then: genesieve run --cores all")
+    print("Put your studies in config.yaml, then: genesieve run")
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
     """Return Snakemake's command, with the Snakefile, a quiet terminal and a configuration.
 
-    The configuration is the working directory's config.yaml, unless another is named.
+    The configuration is the working directory's config.yaml, unless another is named. All cores
+    are used, unless a number or a cluster is named.
     """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--directory", "-d", type=Path, default=Path())
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--cores", "-c", "--jobs", "-j", "--profile", "--executor", "-e", nargs="*")
     known, _ = parser.parse_known_args(arguments)
+    for path in known.configfile[1:]:
+        if path.suffix not in (".yaml", ".yml", ".json"):
+            raise InputError(
+                f"{path} is taken for a configuration; put targets before --configfile"
+            )
     own = known.directory / "config.yaml"
     uses_own = own.is_file() and not known.configfile
     for path in [own] if uses_own else known.configfile:
         load_yaml(path)  # Snakemake would answer a file that it cannot read with a traceback
     options = ["--configfile", str(own)] if uses_own else []
+    if known.cores is None and "SNAKEMAKE_PROFILE" not in os.environ:
+        options += ["--cores", "all"]
     if not any(map(_PLAIN_OUTPUT.match, arguments)):
         options += ["--logger", "genesieve"]
     # --snakefile comes last, since the options before it would take targets for more values.
