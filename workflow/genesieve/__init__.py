@@ -1,3 +1,3 @@
 """Find the genes and mutations that matter from four kinds of evidence."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
