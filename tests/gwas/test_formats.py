@@ -137,13 +137,13 @@ def test_vcf_sites_of_every_kind(tmp_path):
         [2, 0, NAN, 2],
     ]
     np.testing.assert_allclose(
-        genotypes.dosages().T, [*expected, [NAN, NAN, NAN, 1], [NAN, 0, 2, 1]], atol=1e-4
+        genotypes.dosages().T, [*expected, [NAN, NAN, NAN, 1], [4 / 3, 0, 2, 1]], atol=1e-4
     )
     assert list(genotypes.snps["snp"][:5]) == ["two", "two", "dosage", "mixed", "MT:50:A:C"]
     assert list(genotypes.snps["effect_allele"][:2]) == ["C", "T"]
     assert reading_counts(tmp_path / "converted") == {
         "multiallelic_sites_split": 1,
-        "polyploid_calls_set_missing": 1,
+        "polyploid_calls_read_as_dosages": 1,
         "sites_failing_vcf_filter": 1,
         "variants_stored_as_dosages": 7,
     }

@@ -154,18 +154,30 @@ def test_vcf_fields_in_any_order_and_of_any_version(tmp_path):
     np.testing.assert_allclose(read_genotypes(vcf).dosages().T, expected, atol=1e-4)
 
 
-def test_bcf_site_at_which_nobody_has_a_gt(tmp_path):
-    vcf = write_vcf(
-        tmp_path / "a.vcf", "ab", "1 1 . A G . . . DS:GT . .", "1 2 . A G . . . DS:GT .:0/1 .:1/1"
-    )
+def as_bcf(vcf):
     vcf.write_text(vcf.read_text().replace("##FILTER", "##contig=<ID=1>\n##FILTER"))
     reader = cyvcf2.VCF(vcf)
-    with cyvcf2.Writer(str(tmp_path / "a.bcf"), reader, mode="wb") as writer:
+    with cyvcf2.Writer(str(vcf.with_suffix(".bcf")), reader, mode="wb") as writer:
         for site in reader:
             writer.write_record(site)
-    np.testing.assert_array_equal(
-        read_genotypes(tmp_path / "a.bcf").dosages().T, [[NAN, NAN], [1, 2]]
-    )
+    return vcf.with_suffix(".bcf")
+
+
+def test_bcf_site_at_which_nobody_has_a_gt(tmp_path):
+    sites = "1 1 . A G . . . DS:GT . .", "1 2 . A G . . . DS:GT .:0/1 .:1/1"
+    bcf = as_bcf(write_vcf(tmp_path / "a.vcf", "ab", *sites))
+    np.testing.assert_array_equal(read_genotypes(bcf).dosages().T, [[NAN, NAN], [1, 2]])
+
+
+@pytest.mark.parametrize(
+    "more", [[], ["1 2 . A G . . . GT:DS 1/1/1/0:3 0/0/0/1:1 0/0/0/0:0 0/1:1"]]
+)
+def test_polyploid_calls_count_their_share_of_two_copies(tmp_path, more):
+    site = "1 1 . A G,T . . . GT 0/0/0/1 1|2|2|2 0/1/1/. 0/2"
+    vcf = write_vcf(tmp_path / "a.vcf", "abcd", site, *more)
+    expected = [[0.5, 0.5, NAN, 0], [0, 1.5, NAN, 1], *[[1.5, 0.5, 0, 1]] * len(more)]
+    for path in (vcf, as_bcf(vcf)):
+        np.testing.assert_array_equal(read_genotypes(path).dosages().T, expected)
 
 
 @given(st.text("01./|:,-e2\t", max_size=14), st.sampled_from(["GT", "DS", "GT:DS", "DP:GT"]))

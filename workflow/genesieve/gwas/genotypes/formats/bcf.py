@@ -50,12 +50,21 @@ def _records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Recor
         alts = site.ALT or ["."]
         counts["multiallelic_sites_split"] += len(alts) > 1
         try:
-            calls, haploid = _calls(site, (len(alts), n_samples), counts)
+            calls, codes = _calls(site, (len(alts), n_samples))
             imputed = _imputed(site, len(alts)) if "DS" in site.FORMAT else None
         except ValueError as error:
             raise InputError(f"{path}, {site.CHROM}:{site.POS}: {error}") from None
+        if codes.shape[1] > 2:
+            polyploid = codes[:, 2] != NO_COPY
+            counts["polyploid_calls_read_as_dosages"] += int(polyploid.sum())
+            imputed = np.full(calls.shape, np.nan, np.float32) if imputed is None else imputed
+            imputed[:, polyploid], calls[:, polyploid] = (
+                _shares(codes[polyploid], len(alts)),
+                NO_CALL,
+            )
         dosages: NDArray[np.int8 | np.float32] = calls
         if imputed is not None:
+            haploid = codes[:, 1] == NO_COPY if codes.shape[1] > 1 else codes.shape[1] == 1
             fields = Fields(calls, np.broadcast_to(haploid, calls.shape), imputed)
             places = [site.CHROM] * len(alts), [site.POS] * len(alts)
             dosages = scale.combine(fields, *places, np.full(len(alts), "GT" in site.FORMAT))
@@ -65,24 +74,27 @@ def _records(path: Path, n_samples: int, counts: Counter[str]) -> Iterator[Recor
 
 
 def _calls(
-    site: cyvcf2.Variant, shape: tuple[int, int], counts: Counter[str]
-) -> tuple[NDArray[np.int8], NDArray[np.bool_] | bool]:
-    """(ALT alleles, samples) calls from GT, and which samples are haploid."""
+    site: cyvcf2.Variant, shape: tuple[int, int]
+) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """(ALT alleles, samples) calls from GT, and its (samples, copies) codes."""
     calls = np.full(shape, NO_CALL, np.int8)
     if "GT" not in site.FORMAT:
         if "DS" not in site.FORMAT:
             raise ValueError("the site has neither GT nor DS")
-        return calls, False
+        return calls, np.empty((shape[1], 0), np.int32)
     if site.FORMAT[0] != "GT" and _lacks_every_gt(site):  # htslib would end the process
-        return calls, False
+        return calls, np.empty((shape[1], 0), np.int32)
     codes = site.format("GT", int)  # five times as fast as `gt_types`
     if _count_alleles(codes.ravel(), calls) > len(calls):
         raise ValueError("a GT names an allele that ALT does not list")
-    if codes.shape[1] > 2:
-        polyploid = codes[:, 2] != NO_COPY
-        counts["polyploid_calls_set_missing"] += int(polyploid.sum())
-        calls[:, polyploid] = NO_CALL
-    return calls, codes.shape[1] == 1 or codes[:, 1] == NO_COPY
+    return calls, codes
+
+
+def _shares(codes: NDArray[np.int32], n_alts: int) -> NDArray[np.float64]:
+    """(ALT alleles, samples) twice each allele's share of the copies; NaN if one lacks a call."""
+    alleles, is_copy = (codes >> 1) - 1, codes != NO_COPY
+    copies = (alleles == np.arange(1, n_alts + 1)[:, None, None]).sum(axis=2)
+    return np.where((alleles == NO_CALL).any(axis=1), np.nan, 2 * copies / is_copy.sum(axis=1))
 
 
 def _lacks_every_gt(site: cyvcf2.Variant) -> bool:

@@ -73,7 +73,7 @@ def _records(path: Path, counts: Counter[str]) -> Iterator[Record]:
                 first, *alts = site.alleles
                 counts["multiallelic_sites_split"] += len(alts) > 1
                 name = site.rsid if site.rsid not in ("", ".") else site.varid
-                for alt, dosages in zip(alts, _dosages(site, counts), strict=True):
+                for alt, dosages in zip(alts, _dosages(site), strict=True):
                     yield Variant(site.chrom, name, site.pos, first, alt, len(alts) > 1), dosages
                 n_read += 1
         except (ValueError, RuntimeError, IndexError) as error:
@@ -82,12 +82,13 @@ def _records(path: Path, counts: Counter[str]) -> Iterator[Record]:
             raise InputError(f"{path}: ends after {n_read:,} of {reader.header.nvariants:,} sites")
 
 
-def _dosages(site: BgenVar, counts: Counter[str]) -> NDArray[np.float32]:
+def _dosages(site: BgenVar) -> NDArray[np.float32]:
     """Dosages as (alleles after the first, samples)."""
     ploidy, n_alleles = site.ploidy, len(site.alleles)
     if n_alleles == 2 and not site.is_phased and (ploidy == 2).all():
         return site.alt_dosage[None]
-    counts["polyploid_calls_set_missing"] += int((ploidy > 2).sum())
+    if (ploidy > 2).any():
+        raise ValueError("has polyploid samples; give such genotypes as a VCF or a numeric matrix")
     probabilities = site.probabilities
     dosages = np.full((len(ploidy), n_alleles), np.nan, np.float32)
     for copies in {1, 2} & set(np.unique(ploidy)):

@@ -152,24 +152,27 @@ class _Reader:
         if len(site) * self._n_samples > MAX_ALLELES_TIMES_SAMPLES:
             self._refuse_line(numbers[(ends - starts).argmin()])
 
-        has_ds = (ds != cells.ABSENT).any()
         calls = np.empty((len(site), self._n_samples), np.int8)
-        shape = (len(site), self._n_samples * has_ds)
-        fields = Fields(calls, np.zeros(shape, bool), np.full(shape, np.nan, np.float32))
         layout = np.column_stack([starts, ends, n_alts, gt, ds])
-        fault, faulty, n_polyploid = cells.read_cells(text, layout, *fields)
+        # Polyploid calls need room for fractions too, but show only once they are read.
+        for has_fractions in ((ds != cells.ABSENT).any(), True):
+            shape = (len(site), self._n_samples * has_fractions)
+            fields = Fields(calls, np.zeros(shape, bool), np.full(shape, np.nan, np.float32))
+            fault, faulty, n_polyploid = cells.read_cells(text, layout, *fields)
+            if has_fractions or not n_polyploid:
+                break
         if fault == cells.MALFORMED:
             self._refuse_line(numbers[faulty])
         if fault != cells.FINE:
             self._refuse_site(fixed, faulty, _FAULTS[fault])
         self._counts["multiallelic_sites_split"] += int((n_alts > 1).sum())
-        self._counts["polyploid_calls_set_missing"] += n_polyploid
+        self._counts["polyploid_calls_read_as_dosages"] += n_polyploid
 
         columns = fixed.select(["chrom", "snp", "pos", "ref"]).take(site).columns
         variants = pa.table(
             [*columns, pc.list_flatten(alts), n_alts[site] > 1], schema=VARIANT_SCHEMA
         )
-        if not has_ds:
+        if not has_fractions:
             return Block(variants, calls)
         places = variants["chrom"].to_pylist(), variants["pos"].to_pylist()
         return Block(variants, self.scale.combine(fields, *places, gt[site] != cells.ABSENT))

@@ -45,7 +45,8 @@ def read_cells(
     """Fill a row of the (variants, samples) arrays for each ALT allele of each site.
 
     A row of `sites` holds where its samples start and end, its number of ALT alleles, and the
-    places of GT and DS in its FORMAT. `haploid` and `imputed` are touched only at sites with DS.
+    places of GT and DS in its FORMAT. `haploid` and `imputed` may be empty if no site has DS.
+    Otherwise a polyploid call goes to `imputed`, as twice its share of the allele.
     Returns a fault or `FINE`, the site that has it, and the number of polyploid calls.
     """
     row = n_polyploid = 0
@@ -94,9 +95,10 @@ def _read_any(
     for i in range(n_samples):
         for alt in range(n_alts):
             calls[alt, i] = NO_CALL
-        field = 0
+        field = ploidy = gt_start = 0
         while at < len(line):
             if field == gt:
+                gt_start = at
                 at, ploidy, one, other = _genotype(line, at)
                 if max(one, other) > n_alts:
                     return UNLISTED_ALLELE, 0
@@ -123,6 +125,9 @@ def _read_any(
             at, field = at + 1, field + 1
         if at != len(line) - 1 if i == n_samples - 1 else line[at] != TAB:
             return MALFORMED, 0
+        if ploidy > 2 and imputed.size:
+            for alt in range(n_alts):
+                imputed[alt, i] = 2 * _copies(line, gt_start, alt + 1) / ploidy
         at += 1
     return FINE, n_polyploid
 
@@ -145,6 +150,20 @@ def _genotype(line: Text, at: int) -> tuple[int, int, int, int]:
         if line[at] != SLASH and line[at] != BAR:
             return at, ploidy, one, other
         at += 1
+
+
+@kernel(inline="always")
+def _copies(line: Text, at: int, allele: int) -> float:
+    """Return how often a well-formed GT has the allele, or NaN if it lacks a call."""
+    at += line[at] == SLASH or line[at] == BAR
+    copies = 0.0
+    while line[at] != DOT:
+        at, found = _digits(line, at)
+        copies += found == allele
+        if line[at] != SLASH and line[at] != BAR:
+            return copies
+        at += 1
+    return np.nan
 
 
 @kernel(inline="always")
