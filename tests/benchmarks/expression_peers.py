@@ -46,10 +46,10 @@ def main():
     matrix, sheet = real_study("airway")
     values, second = matrix.to_numpy(float), (sheet["group"] == "treated").to_numpy()
     rows += compare("airway, 8 samples", values, second, ["limma"], 3)[0]
-    large = experiment(genes=20_000, samples=(500, 500), counts=True)
-    rows += compare(
-        "20,000 genes by 1,000 samples", large.values, large.design.second, ["limma"], 1
-    )[0]
+    large = experiment(genes=20_000, samples=(150, 150), counts=True)
+    rows += compare("20,000 genes by 300 samples", large.values, large.design.second, ["limma"], 1)[
+        0
+    ]
     title = "Expression: speed beside R"
     publish("expression_peers", title, rows, method=METHOD, versions=versions)
 

@@ -160,7 +160,6 @@ rule prepare_expression:
         study=EXPRESSION.where(expression_plan.is_comparison),
     conda:
         ENVIRONMENT
-    threads: 2
     resources:
         mem_mb=scaled(1200, 70, 32000),
         runtime=scaled(10, 0.02),
@@ -247,7 +246,7 @@ rule shave_genes:
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: EXPRESSION.of(lambda study: 1 if expression_plan.is_small(study) else 4)
     resources:
         mem_mb=scaled(1500, 40),
         runtime=scaled(20, 0.2),

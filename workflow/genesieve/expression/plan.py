@@ -34,6 +34,12 @@ def is_comparison(study: Study) -> bool:
     return study.simulation_study is None
 
 
+def is_small(study: Study) -> bool:
+    """Return whether the study is known to be too small to gain from threads."""
+    simulate = study.simulate
+    return simulate.genes * sum(simulate.samples) < 10**6 if simulate else study.dataset == "colon"
+
+
 def data_in(folder: str) -> dict[str, str]:
     """Return the files of a data set that the workflow makes itself."""
     return {name: f"{folder}/{name}.tsv" for name in ("matrix", "samples", "truth")}

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
@@ -11,7 +12,7 @@ import pandas as pd
 from genesieve.errors import InputError
 from genesieve.expression.inputs.ids import ID_COLUMNS, SYMBOL_COLUMNS
 from genesieve.expression.inputs.source import Source, as_table, check_size
-from genesieve.tables import Table, open_text, read_table
+from genesieve.tables import Table, is_workbook, open_text, read_table
 
 _GCT_1_3 = re.compile(r"\W*#1\.3\W+\d+\W+\d+\W+(\d+)\W+(\d+)")
 _SERIES_MARKS = ("!Series_", "!Sample_")
@@ -28,8 +29,7 @@ def open_table(path: str, gene_column: str | None) -> Source:
     """Return a table of genes by samples, with the sheet that a GCT or GEO file carries."""
     sheet = series_sheet(path)
     table = read_table(path)
-    with open_text(path) as file:
-        gct = _GCT_1_3.match(file.read(1000))
+    gct = _GCT_1_3.match("".join(islice(_first_lines(path), 2)))
     if gct and int(gct[2]):
         sheet, table = _split_gct(table, columns=int(gct[1]), rows=int(gct[2]))
 
@@ -103,15 +103,20 @@ def _split_gct(table: Table, *, columns: int, rows: int) -> tuple[Table, Table]:
     return as_table(sheet[columns:], table.path), genes
 
 
+def _first_lines(path: str) -> Iterator[str]:
+    """Yield the lines that are not blank. A workbook gives none: it would be read whole."""
+    if not is_workbook(path):
+        with open_text(path) as file:
+            yield from (line for line in islice(file, _MOST_SERIES_LINES) if line.strip('\t"\r\n '))
+
+
 def series_sheet(path: str) -> Table | None:
     """Return what a GEO series matrix says of its samples, or None for any other file.
 
     A characteristic such as ``treatment: none`` becomes a cell of the column `treatment`.
     """
-    with open_text(path) as file:
-        lines = (line for line in islice(file, _MOST_SERIES_LINES) if line.strip('\t"\r\n '))
-        head = takewhile(lambda line: line.lstrip('"').startswith(_SERIES_MARKS), lines)
-        rows = [next(csv.reader([line], delimiter="\t")) for line in head if "!Sample_" in line[:9]]
+    head = takewhile(lambda line: line.lstrip('"').startswith(_SERIES_MARKS), _first_lines(path))
+    rows = [next(csv.reader([line], delimiter="\t")) for line in head if "!Sample_" in line[:9]]
     columns: dict[str, dict[int, str]] = {}
     for key, *cells in rows:
         for sample, cell in enumerate(cells):

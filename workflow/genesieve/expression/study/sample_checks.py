@@ -86,7 +86,7 @@ def _swapped(logs: np.ndarray, contrast: Contrast) -> np.ndarray:
     chosen = np.flatnonzero(contrast.side)
     second, values = contrast.side[chosen] > 0, logs[:, chosen]
     values = values[~np.isnan(values).any(axis=1)]
-    if min(second.sum(), (~second).sum()) < _FEWEST_SAMPLES:
+    if min(second.sum(), (~second).sum()) < _FEWEST_SAMPLES or not len(values):
         return chosen[:0]
     is_astray = _places(values, second) < 0
     moved = second ^ is_astray
