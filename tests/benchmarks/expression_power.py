@@ -14,9 +14,9 @@ from tests.expression.peers import by_genesieve, by_r
 from tests.expression.spike_ins import COUNTS, HOMOGENEOUS, samples_of, spike_in
 from tests.expression.studies import as_dataset
 
-SEED = 31337
+SEED = 271828
 GAINS = {3: 1.5, 5: 1.45, 10: 1.3, 20: 1.2}
-DRAWS = {"spike": 25, "null": 25, "hidden": 10, "dense": 4, "module": 4, "noisy": 10}
+DRAWS = {"spike": 25, "null": 25, "hidden": 15, "dense": 4, "module": 4, "noisy": 10}
 SLOW_PEER_DRAWS = 3
 REAL = [
     ("colon", "normal", "tumour", 10, 30),

@@ -16,9 +16,9 @@ from genesieve.threads import one_blas_thread
 # The lists are compared at one rate, so that q-values do not depend on where a user cuts them.
 _SWITCH_RATE = 0.05
 _CHANCE_GENES = 5
-_MUCH_LONGER, _LONGER = 1.5, 1.1
+# By the share of their differences that the lost genes keep: how much longer limma's list may be.
+_ACCEPTED_LOSSES = ((0.3, 3), (0.8, 1.5), (np.inf, 1.1))
 _WIDESPREAD = 0.25
-_UNEXPLAINED = 0.8
 _LEAST_UNCHANGED = 0.5
 _WEAK_CORRELATION = 0.1
 
@@ -86,14 +86,15 @@ def _loses_genes(adjusted: np.ndarray, trend: np.ndarray, share_left: np.ndarray
     """Return whether the adjusted list is the shorter one for no good reason.
 
     A real difference often lies along the directions in which samples vary anyway, and adjustment
-    then removes it. Only a modest loss, of genes whose differences the shared noise explains, is
-    taken for the work of a hidden batch.
+    then removes it. A hidden batch looks the same, but is explained more fully. So the more of
+    the lost genes' differences the shared noise explains, the larger a loss is accepted.
     """
     ours, theirs = adjusted.sum(), trend.sum()
-    if theirs > _MUCH_LONGER * ours + _CHANCE_GENES or theirs > max(ours, _WIDESPREAD * len(trend)):
-        return True
-    is_longer = theirs > _LONGER * ours + _CHANCE_GENES
-    return bool(is_longer and np.median(share_left[trend & ~adjusted]) > _UNEXPLAINED)
+    if theirs <= ours:
+        return False
+    left = np.median(share_left[trend & ~adjusted])
+    accepted = next(ratio for most_left, ratio in _ACCEPTED_LOSSES if left <= most_left)
+    return bool(theirs > min(accepted * ours + _CHANCE_GENES, _WIDESPREAD * len(trend)))
 
 
 @one_blas_thread()
