@@ -45,7 +45,7 @@ The false share is the mean, over studies, of each list's share of unchanged gen
 standard error. "limma" is R's, with voom for counts, in the spike scenario and the real contrasts;
 elsewhere it is genesieve's own `limma_selected`. On logs it gets genesieve's normalised values.
 edgeR (quasi-likelihood), DESeq2 and sva with limma ran on the first {SLOW_PEER_DRAWS} draws of each
-set of counts.
+set of counts. That is few: at 3 + 3 their figures vary severalfold with the seed.
 
 In the real contrasts, samples of both groups are drawn, and a listed gene is confirmed if the
 samples that were left out give it a t beyond 2 with the same sign.
