@@ -94,3 +94,9 @@ def test_grouped_effects_fill_five_blocks():
     per_block = np.bincount(groups, effects != 0)
     assert sorted(per_block[per_block > 0]) == [1, 2, 3, 4, 5]
     np.testing.assert_array_equal(capacities, np.maximum(per_block, 1))
+
+
+def test_siblings_share_half_of_their_genome():
+    related = np.corrcoef(simulate_ld_genotypes(400, 8000, sibships=1, seed=0).columns()[:8])
+    assert np.allclose(related[np.triu_indices(4, 1)], 0.5, atol=0.12)
+    assert abs(related[:4, 4:]).max() < 0.12
