@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.aligners.members import cluster_table
 from genesieve.alignment.aligners.methods import ALIGNERS
 from genesieve.alignment.problem import Problem
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,8 +1,9 @@
 """Refuse a study's wrong files before any long job."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.settings import Study
 from genesieve.alignment.study.checks import check_files
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

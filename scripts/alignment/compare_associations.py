@@ -1,10 +1,11 @@
 """Compare FUSE's predicted associations with sequence and with GO."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.fuse.factors import Associations, Factors
 from genesieve.alignment.paper.associations import classify_pairs, cumulative_agreement
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,10 +1,11 @@
 """Fit FUSE's tri-factorisation."""
 
+from genesieve.jobs import Job, run
+
 import numpy as np
 
 from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.problem import Problem
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

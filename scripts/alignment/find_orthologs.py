@@ -1,5 +1,7 @@
 """Find orthologs, and from them conserved interactions, complexes and new interactions."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.aligners.baselines import align_reciprocal
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.aligners.members import cluster_table
@@ -8,7 +10,6 @@ from genesieve.alignment.findings.tables import gather_findings, protein_symbols
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
 from genesieve.alignment.study.summary import count_findings
-from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 

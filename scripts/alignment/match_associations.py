@@ -1,11 +1,12 @@
 """Align by FUSE's predicted scores, or by the same scores shuffled."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.aligners.members import cluster_table
 from genesieve.alignment.fuse.factors import Factors
 from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.problem import Problem
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

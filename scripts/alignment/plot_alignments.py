@@ -1,8 +1,9 @@
 """Draw a study's complexes and orthologs, and the quality and coverage of its alignments."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.figures import plot_coverage, plot_quality
 from genesieve.alignment.findings.figures import plot_modules, plot_orthologs
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

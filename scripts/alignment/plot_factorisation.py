@@ -1,7 +1,8 @@
 """Draw FUSE's factorisation."""
 
-from genesieve.alignment.figures import plot_factorisation
 from genesieve.jobs import Job, run
+
+from genesieve.alignment.figures import plot_factorisation
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

@@ -1,7 +1,8 @@
 """Draw the sweep of FUSE's settings."""
 
-from genesieve.alignment.figures import plot_sweep
 from genesieve.jobs import Job, run
+
+from genesieve.alignment.figures import plot_sweep
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

@@ -1,7 +1,8 @@
 """Read a study's networks, sequences and hits."""
 
-from genesieve.alignment.inputs.study import read_problem
 from genesieve.jobs import Job, run
+
+from genesieve.alignment.inputs.study import read_problem
 from genesieve.results import write_summary
 
 

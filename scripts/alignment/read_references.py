@@ -1,8 +1,9 @@
 """Read what a study's alignments are judged against."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.inputs.references import read_references
 from genesieve.alignment.problem import Problem
-from genesieve.jobs import Job, run
 from genesieve.results import write_summary
 
 

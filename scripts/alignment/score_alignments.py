@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.evaluation.measures import coverage, score_alignments
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,8 +1,9 @@
 """Search one species' proteins against another's."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.inputs.search import search_sequences
 from genesieve.alignment.settings import Search
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

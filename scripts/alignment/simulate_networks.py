@@ -1,7 +1,8 @@
 """Simulate a study's input files."""
 
-from genesieve.alignment.simulate import simulate_networks
 from genesieve.jobs import Job, run
+
+from genesieve.alignment.simulate import simulate_networks
 
 
 def main(job: Job) -> None:

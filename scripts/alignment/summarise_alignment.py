@@ -1,7 +1,8 @@
 """Write a study's summary and claims."""
 
-from genesieve.alignment.paper.claims import judge_claims
 from genesieve.jobs import Job, run
+
+from genesieve.alignment.paper.claims import judge_claims
 from genesieve.results import read_result, read_summary, write_claims, write_summary
 
 

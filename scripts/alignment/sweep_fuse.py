@@ -1,10 +1,11 @@
 """Measure FUSE at other values of its settings."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.fuse.model import Fuse
 from genesieve.alignment.paper.sweep import sweep_settings
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,10 +1,11 @@
 """Transfer GO terms from hits and neighbours, and test the transfer on known terms."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.alignment.aligners.hits import Hits
 from genesieve.alignment.findings.annotations import transfer_annotations
 from genesieve.alignment.problem import Problem
 from genesieve.alignment.references import References
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

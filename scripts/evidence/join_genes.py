@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.evidence.settings import Study
 from genesieve.evidence.study.join import join_studies
-from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 
 

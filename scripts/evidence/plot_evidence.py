@@ -1,7 +1,8 @@
 """Draw the best-supported genes, and the overlap of each pair of studies."""
 
-from genesieve.evidence.figures import draw_overlap, draw_support
 from genesieve.jobs import Job, run
+
+from genesieve.evidence.figures import draw_overlap, draw_support
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

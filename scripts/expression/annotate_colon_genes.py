@@ -1,7 +1,8 @@
 """Give the colon array's rows their accessions and symbols."""
 
-from genesieve.expression.paper.public import colon_annotation
 from genesieve.jobs import Job, run
+
+from genesieve.expression.paper.public import colon_annotation
 from genesieve.results import write_table
 
 

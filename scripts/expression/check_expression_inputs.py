@@ -1,7 +1,8 @@
 """Refuse a study whose files do not fit together."""
 
-from genesieve.expression.settings import Study
 from genesieve.jobs import Job, run
+
+from genesieve.expression.settings import Study
 
 
 def main(job: Job) -> None:

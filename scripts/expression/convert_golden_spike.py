@@ -1,7 +1,8 @@
 """Turn the Golden Spike download into tables."""
 
-from genesieve.expression.paper.public import golden_spike_tables
 from genesieve.jobs import Job, run
+
+from genesieve.expression.paper.public import golden_spike_tables
 from genesieve.results import write_table
 
 

@@ -1,7 +1,8 @@
 """Give pasilla's sample sheet the names that its counts have."""
 
-from genesieve.expression.paper.public import pasilla_sheet
 from genesieve.jobs import Job, run
+
+from genesieve.expression.paper.public import pasilla_sheet
 from genesieve.results import write_table
 
 

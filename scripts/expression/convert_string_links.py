@@ -2,8 +2,9 @@
 
 import gc
 
-from genesieve.expression.paper.public import string_links
 from genesieve.jobs import Job, run
+
+from genesieve.expression.paper.public import string_links
 from genesieve.results import write_table
 
 

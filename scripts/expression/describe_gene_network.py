@@ -1,8 +1,9 @@
 """Describe the protein network among each list's genes."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.settings import Network
 from genesieve.expression.study.network import describe_lists, read_gene_network
-from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_table
 
 

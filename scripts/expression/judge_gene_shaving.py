@@ -1,7 +1,8 @@
 """Set the paper's claims beside what a comparison measured."""
 
-from genesieve.expression.paper.claims import comparison_claims
 from genesieve.jobs import Job, run
+
+from genesieve.expression.paper.claims import comparison_claims
 from genesieve.results import read_result, write_claims
 
 _TABLES = ("genes", "metrics", "network")

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.figures.genes import (
     MOST_PANELS,
     draw_heat_map,
@@ -10,7 +12,6 @@ from genesieve.expression.figures.genes import (
 )
 from genesieve.expression.figures.samples import draw_samples
 from genesieve.expression.figures.shaving import draw_influence, draw_venn
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 from genesieve.results import read_result, read_summary
 

@@ -1,7 +1,8 @@
 """Draw the protein network among the listed genes."""
 
-from genesieve.expression.figures.network import draw_network
 from genesieve.jobs import Job, run
+
+from genesieve.expression.figures.network import draw_network
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

@@ -1,7 +1,8 @@
 """Draw each method's ROC curve."""
 
-from genesieve.expression.figures.accuracy import draw_roc
 from genesieve.jobs import Job, run
+
+from genesieve.expression.figures.accuracy import draw_roc
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

@@ -1,11 +1,12 @@
 """Draw the paper's simulation study."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.figures.accuracy import (
     draw_contest,
     draw_simulated_auc,
     draw_simulated_roc,
 )
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 from genesieve.results import read_result
 

@@ -1,9 +1,10 @@
 """Read a study's matrix and sheet, build its design, filter and normalise."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.settings import Layout, Preparation
 from genesieve.expression.study.reading import read_study
 from genesieve.expression.study.stored import save_prepared
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

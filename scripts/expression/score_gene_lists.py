@@ -1,8 +1,9 @@
 """Score each method against the known truth."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.inputs.truth import read_truth
 from genesieve.expression.study.evaluate import score_methods
-from genesieve.jobs import Job, run
 from genesieve.results import read_result, write_table
 
 

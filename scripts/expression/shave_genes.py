@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.kcca.estimator import KernelCCA
 from genesieve.expression.study.shaving import add_kernel_cca
 from genesieve.expression.study.stored import load_prepared, load_tests
-from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 

@@ -1,9 +1,10 @@
 """Simulate one experiment with known truth."""
 
+from genesieve.jobs import Job, run
+
 import numpy as np
 
 from genesieve.expression.simulate import simulate_experiment
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,8 +1,9 @@
 """Run the paper's simulation study."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.paper.claims import simulation_claims
 from genesieve.expression.paper.simulation_study import run_simulation_study
-from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 
 

@@ -1,8 +1,9 @@
 """Test whether each set's genes move together."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.study.lists import gene_set_tests
 from genesieve.expression.study.stored import load_tests
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,12 +1,13 @@
 """Check the samples and the unused columns, and test each contrast by the linear models."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.expression.settings import Tests
 from genesieve.expression.study.changed_genes import compare_genes
 from genesieve.expression.study.column_checks import examine_columns
 from genesieve.expression.study.lists import gene_evidence, heat_map_cells, selected_genes
 from genesieve.expression.study.sample_checks import check_samples, with_components
 from genesieve.expression.study.stored import load_prepared, save_tests
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

@@ -1,12 +1,13 @@
 """Test each SNP alone against one trait of a multivariate study."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
 from genesieve.gwas.settings import Association, Filters, Trait
 from genesieve.gwas.study.analysis import relate
 from genesieve.gwas.study.association import associate
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

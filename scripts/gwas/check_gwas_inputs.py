@@ -1,8 +1,9 @@
 """Check a study's files without reading the genotypes."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.settings import Study
 from genesieve.gwas.study.checks import check_files
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,8 @@
 """Repeat one of the paper's simulation experiments."""
 
-from genesieve.gwas.paper import simulation_study
 from genesieve.jobs import Job, run
+
+from genesieve.gwas.paper import simulation_study
 from genesieve.results import write_claims, write_summary, write_table
 
 

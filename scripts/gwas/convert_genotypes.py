@@ -1,7 +1,8 @@
 """Convert one genotype file for memory mapping."""
 
-from genesieve.gwas.genotypes.reading import convert_genotypes
 from genesieve.jobs import Job, run
+
+from genesieve.gwas.genotypes.reading import convert_genotypes
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,11 @@
 """Assemble the samples of a study, with their principal components and relatives."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.cohort.cohort import read_cohort
 from genesieve.gwas.cohort.describe import describe_cohort
 from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
 from genesieve.gwas.settings import Phenotyping, Structure
-from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 

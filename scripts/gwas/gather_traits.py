@@ -1,9 +1,10 @@
 """Gather the traits' tables into the study's."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.paper.claims import cohort_claims
 from genesieve.gwas.study import gather
 from genesieve.gwas.study.saved import compare_with_truth, read_saved
-from genesieve.jobs import Job, run
 from genesieve.results import write_claims, write_summary, write_table
 
 

@@ -1,8 +1,9 @@
 """Draw the Manhattan and QQ plots of one trait."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.figures.association import association_figure
 from genesieve.gwas.study.saved import read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 from genesieve.results import read_summary
 

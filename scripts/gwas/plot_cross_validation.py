@@ -1,8 +1,9 @@
 """Draw the cross-validation curve of one fit."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.figures.diagnostics import cross_validation_figure
 from genesieve.gwas.study.saved import read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 
 

@@ -1,8 +1,9 @@
 """Draw estimated against true effects."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.figures.diagnostics import effects_figure
 from genesieve.gwas.study.saved import compare_with_truth, read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 
 

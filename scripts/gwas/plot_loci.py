@@ -1,10 +1,11 @@
 """Draw a regional plot of each locus of one trait."""
 
+from genesieve.jobs import Job, run
+
 from matplotlib.backends.backend_pdf import PdfPages
 
 from genesieve.gwas.figures.loci import loci_figures
 from genesieve.gwas.study.saved import read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 
 

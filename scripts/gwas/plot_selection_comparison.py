@@ -1,8 +1,9 @@
 """Draw the true and false positives of a simulation experiment."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.figures.diagnostics import comparison_figure
 from genesieve.gwas.study.saved import read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 
 

@@ -1,8 +1,9 @@
 """Draw a cohort's principal components and relatives."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.figures.diagnostics import structure_figure
 from genesieve.gwas.study.saved import read_saved
-from genesieve.jobs import Job, run
 from genesieve.plotting import save_figure
 
 

@@ -1,12 +1,13 @@
 """Score a new cohort."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.sample_tables import SampleTables
 from genesieve.gwas.genotypes.reading import read_genotypes, reading_counts
 from genesieve.gwas.scores.model import ScoreModel
 from genesieve.gwas.scores.prediction import count_training_samples, predict_cohort
 from genesieve.gwas.settings import NewCohort, Phenotyping
-from genesieve.jobs import Job, run
 from genesieve.results import write_summary, write_table
 
 

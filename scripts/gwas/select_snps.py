@@ -1,11 +1,12 @@
 """Select the SNPs of one trait, and test each SNP alone."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
 from genesieve.gwas.settings import Association, Filters, Fitting, Trait
 from genesieve.gwas.study.analysis import analyse_trait
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,12 @@
 """Select the SNPs of all traits in one multivariate model."""
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.cohort.cohort import Cohort
 from genesieve.gwas.cohort.traits import select_trait
 from genesieve.gwas.genotypes.reading import read_genotypes
 from genesieve.gwas.settings import Filters, Fitting, Phenotyping
 from genesieve.gwas.study.analysis import relate, select_snps
-from genesieve.jobs import Job, run
 
 
 def main(job: Job) -> None:

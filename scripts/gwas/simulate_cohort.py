@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from genesieve.jobs import Job, run
+
 from genesieve.gwas.settings import Simulation
 from genesieve.gwas.study.simulated_cohort import simulate_cohort
-from genesieve.jobs import Job, run
 from genesieve.results import write_table
 
 

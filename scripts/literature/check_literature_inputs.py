@@ -1,6 +1,7 @@
 """Refuse a literature study's wrong input, before any long job starts."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature import plan
 from genesieve.literature.articles.files import list_files
 from genesieve.literature.best.model import BestClassifier

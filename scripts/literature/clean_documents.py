@@ -1,6 +1,7 @@
 """Clean each distinct document on Spark, and find its variants."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.cleaning import clean_corpus
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.spark.tasks import context_for

@@ -1,6 +1,7 @@
 """Count on Spark how often the user's terms share a document."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.pmi.cooccurrence import term_pmi
 from genesieve.literature.spark.tasks import context_for

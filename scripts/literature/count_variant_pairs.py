@@ -1,6 +1,7 @@
 """Count on Spark how often a gene's variants share a document, and test what that predicts."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.pmi.auc import associate
 from genesieve.literature.pmi.cooccurrence import variant_pmi

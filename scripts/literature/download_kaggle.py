@@ -1,6 +1,7 @@
 """Fetch the Kaggle competition's files."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.inputs.kaggle import download_competition
 
 

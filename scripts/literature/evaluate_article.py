@@ -1,8 +1,9 @@
 """Tune and fit the article's MLlib model in each fold, and score the rows held out."""
 
+from genesieve.jobs import Job, run
+
 import pandas as pd
 
-from genesieve.jobs import Job, run
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.evaluation.splits import held_out_table, make_folds
 from genesieve.literature.paper.article import evaluate_article

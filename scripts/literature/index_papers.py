@@ -1,6 +1,7 @@
 """Read each paper, and link its variants to their genes."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.articles.files import list_files
 from genesieve.literature.index.on_spark import index_papers, size_of
 from genesieve.literature.settings import VariantList

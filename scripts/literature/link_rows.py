@@ -1,6 +1,7 @@
 """Find which genes have a variant that its row's text mentions."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.spark.tasks import context_for
 from genesieve.literature.study.row_genes import row_gene_evidence

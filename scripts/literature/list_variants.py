@@ -1,6 +1,7 @@
 """List the variants whose pairs get a PMI."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.pmi.catalogue import list_variants
 from genesieve.results import write_table

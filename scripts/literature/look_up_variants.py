@@ -1,6 +1,7 @@
 """List the papers and sentences that mention each variant."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.index.on_spark import PaperIndex
 from genesieve.literature.linking.roles import read_roles
 from genesieve.literature.settings import VariantList

@@ -1,6 +1,7 @@
 """Draw the classifiers' scores, confusion matrices and calibration."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.figures import draw_calibration, draw_confusion, draw_scores
 from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure

@@ -1,6 +1,7 @@
 """Draw the rows by class, gene and variation."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.figures import draw_exploration
 from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure

@@ -1,6 +1,7 @@
 """Draw PMI against sharing a class."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.figures import draw_pmi
 from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure

@@ -1,6 +1,7 @@
 """Draw the most cited variants and their genes."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.figures import draw_variants
 from genesieve.literature.study.saved import read_saved
 from genesieve.plotting import save_figure

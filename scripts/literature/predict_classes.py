@@ -1,6 +1,7 @@
 """Predict new variants' classes from a saved model, on Spark."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.best.prediction import predict_classes
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.spark.tasks import context_for

@@ -1,6 +1,7 @@
 """Check the variants to predict, and store each of their distinct texts once."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.writer import write_corpus
 from genesieve.literature.inputs.sources import read_rows
 from genesieve.literature.settings import Rows

@@ -1,6 +1,7 @@
 """Check a study's labelled input, store each distinct text once, and count what is there."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.corpus.writer import write_corpus
 from genesieve.literature.inputs.sources import read_rows
 from genesieve.literature.settings import LabelledRows

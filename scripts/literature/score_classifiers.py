@@ -1,8 +1,9 @@
 """Score every model on the same held-out rows."""
 
+from genesieve.jobs import Job, run
+
 import pandas as pd
 
-from genesieve.jobs import Job, run
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.evaluation.scoring import (
     calibration_table,

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.simulate import simulate_papers
 
 

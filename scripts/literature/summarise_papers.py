@@ -1,6 +1,7 @@
 """Gather a literature study's counts, and judge the article's claims."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.study.summary import summarise
 from genesieve.results import write_claims, write_summary
 

@@ -1,6 +1,7 @@
 """Fit the best model in each fold and to all rows, on Spark."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.literature.best.on_spark import describe_corpus, train_best
 from genesieve.literature.corpus.shards import Corpus
 from genesieve.literature.evaluation.splits import held_out_table, make_folds

@@ -1,6 +1,7 @@
 """List every study, with its headline and a link."""
 
 from genesieve.jobs import Job, run
+
 from genesieve.pages.index import write_index
 
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from genesieve.jobs import Job, run
+
 from genesieve.pages.study import render_study
 from genesieve.runs.configuration import plan_of
 from genesieve.runs.folders import StudyFolder
