@@ -173,9 +173,10 @@ class TestWithoutSnakemake:
             FOLDER.path / "your_files/converted/first/theirs"
         ]
 
-    def test_a_run_for_one_file_removes_no_other(self):
+    def test_a_run_for_one_file_removes_no_other_but_the_page(self):
         first, second = FOLDER.path / "first.tsv", FOLDER.path / "second.tsv"
         FOLDER.begin(planned=[first, second], to_make=[first, second], is_whole=True)
         second.write_text("made")
+        (FOLDER.path / "study.html").write_text("made")
         FOLDER.begin(planned=[first], to_make=[first], is_whole=False)
-        assert second.exists()
+        assert checksums.files_in(FOLDER.path) == [second]

@@ -50,6 +50,8 @@ class StudyFolder:
         """
         ledger, wanted = self._read_ledger(), set(map(self._name_of, planned))
         remade = set(map(self._name_of, to_make))
+        if any(not name.startswith("figures/") for name in remade):
+            remade |= {"study.html", "provenance.json"}  # they speak for the whole study
         unwanted = ledger.keys() - wanted if is_whole else set()
         for name in sorted(remade | unwanted):
             self._take_out(name, ledger.pop(name, None))
