@@ -15,6 +15,7 @@ from genesieve.results import read_result, read_summary
 
 _MOST_ROWS = 20_000
 _MOST_SENTENCES = 6
+_FAR_TOO_FALSE = 4
 _NEAREST_GENES = 200
 _TEXT = ("gene", "symbol", "contrast", "label", "sample", "group", "lies_with", "set", "column")
 _GENE_COLUMNS = ["gene", "symbol", "log2_fold_change", "ci_low", "ci_high", "q_value", "limma_q"]
@@ -99,6 +100,14 @@ def _notices(
     tables: Mapping[str, pd.DataFrame], summary: Mapping[str, str], study: Study
 ) -> Iterator[str]:
     samples, columns = tables["sample_checks"], tables["column_checks"]
+    if (metrics := tables.get("metrics")) is not None:
+        false = metrics.set_index("method").loc[["recommended", "limma"], "listed_fdr"]
+        if false["recommended"] > _FAR_TOO_FALSE * study.fdr:
+            yield (
+                f"By the known truth, {false['recommended']:.0%} of the list is false, far above "
+                f"the rate asked for (limma: {false['limma']:.0%}). Genes that the truth calls "
+                "unchanged differ between the groups too, as with a batch or uneven normalisation."
+            )
     astray = samples[samples["lies_with"] != ""]
     if len(astray):
         names = [f"{row.sample} ({row.group}) with {row.lies_with}" for row in astray.itertuples()]
