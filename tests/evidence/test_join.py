@@ -35,6 +35,7 @@ def alignment(probabilities=0.9, in_modules=()):
     human, mouse = ([f"{side}{n}" for n in range(6)] for side in "hm")
     proteins = measured(human + mouse, in_modules, HUMAN + MOUSE)
     pairs = {"species_a": "human", "protein_a": human, "species_b": "mouse", "protein_b": mouse}
+    pairs |= {"symbol_a": HUMAN, "symbol_b": MOUSE}
     return {
         "alignment/both": proteins.assign(species=["human"] * 6 + ["mouse"] * 6),
         "alignment/both/orthologs.tsv": pd.DataFrame(pairs | {"probability": probabilities}),
@@ -84,6 +85,30 @@ def test_the_table_can_list_the_other_species(join):
     tables = {"literature/a": measured(HUMAN, HUMAN[:1]), "gwas/b": measured(MOUSE, MOUSE[:1])}
     joined = join(tables | alignment(), orthologs="alignment/both", report_in="mouse")
     assert list(joined.genes.loc[0, ["gene", "sources"]]) == ["Trp53", 2]
+
+
+def test_orthologs_outside_the_networks_carry_evidence_too(join):
+    tables = {
+        "literature/a": measured(HUMAN, ["MYC"]),
+        "gwas/b": measured(MOUSE, ["Myc"]),
+    } | alignment()
+    tables["alignment/both"] = tables["alignment/both"].head(2)
+    assert list(join(tables, orthologs="alignment/both").genes.loc[0, ["gene", "sources"]]) == [
+        "MYC",
+        2,
+    ]
+
+
+@pytest.mark.parametrize("settings", [{}, {"orthologs": "alignment/both"}])
+def test_a_study_that_found_no_gene_measured_none(join, settings):
+    tables = {"literature/a": measured([], []), "gwas/b": measured(MOUSE, ["Myc"])}
+    joined = join(tables | alignment(), **settings)
+    assert list(joined.genes.loc[0, ["gene", "sources", "literature/a"]]) == [
+        "Myc",
+        1,
+        "not measured",
+    ]
+    assert joined.overlap["p_value"].isna().all()
 
 
 def test_two_species_without_orthologs_are_refused_though_a_symbol_is_shared(join):

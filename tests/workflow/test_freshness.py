@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from genesieve.errors import InputError
 from genesieve.results import read_result
 from genesieve.runs import checksums
 from genesieve.runs.folders import StudyFolder
+from genesieve.runs.hooks import end_run
 from genesieve.runs.provenance import checksums_as_read
 from genesieve.runs.stamps import stamp_of, stamp_study
 from tests.runs import ROOT, call, jobs_in
@@ -130,6 +132,28 @@ def test_no_job_starts_before_its_studys_check_has_passed(finished):
     assert started == ["check_expression_inputs"]
 
 
+def test_a_job_that_passes_on_a_retry_has_not_failed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "run.log").write_text("Error in rule fit:\n    log: fit.log (check log file(s)\n")
+    job = Mock(log=["fit.log"], output=[FOLDER.path / "fit"], wildcards_dict={"study": FOLDER.name})
+    for has_finished in (False, True):
+        FOLDER.begin(planned=job.output, to_make=job.output, is_whole=False)
+        dag = Mock(jobs=[job], **{"finished.return_value": has_finished, "bfs.return_value": [job]})
+        assert end_run(dag, ["run.log"]) == []
+        assert bool(FOLDER.failure) != has_finished
+
+
+def test_a_model_of_a_study_that_is_not_configured_is_a_users_file(tmp_path):
+    model = "results/literature/earlier/model.npz"
+    (tmp_path / model).parent.mkdir(parents=True)
+    for name in (model, "new.csv"):
+        (tmp_path / name).touch()
+    study = {"model": model, "predict": {"table": "new.csv"}}
+    (tmp_path / "config.yaml").write_text(json.dumps({"literature": {"mine": study}}))
+    output = call(*cli.snakemake_command(["--dry-run", "-d", str(tmp_path)]), cwd=ROOT)
+    assert "train_best" not in {rule for rule, _ in jobs_in(output)}
+
+
 class TestWithoutSnakemake:
     @pytest.fixture(autouse=True)
     def in_an_empty_folder(self, tmp_path, monkeypatch):
@@ -152,6 +176,23 @@ class TestWithoutSnakemake:
         paper.parent.mkdir(parents=True)
         steps = [paper.touch, lambda: paper.write_text("x"), lambda: paper.rename("papers/b.txt")]
         assert len({(step(), checksums.checksum("papers"))[1] for step in steps}) == 3
+
+    def test_a_folders_checksum_follows_links_as_its_readers_do(self, tmp_path):
+        for name in ("quants", "elsewhere"):
+            (tmp_path / name).mkdir()
+        (tmp_path / "quants" / "first").symlink_to(tmp_path / "elsewhere")
+        before = checksums.checksum("quants")
+        (tmp_path / "elsewhere" / "quant.sf").write_text("x")
+        assert checksums.checksum("quants") != before
+
+    def test_a_users_file_among_outdated_results_is_spared(self):
+        page = FOLDER.path / "study.html"
+        for _ in range(2):
+            FOLDER.begin(planned=[page], to_make=[page], is_whole=True)
+            page.write_text("made")
+        (FOLDER.outdated / "notes").write_text("mine")
+        FOLDER.end("")
+        assert list(FOLDER.outdated.iterdir()) == [FOLDER.outdated / "notes"]
 
     def test_a_file_that_changes_during_the_run_gets_no_provenance(self, tmp_path):
         (tmp_path / "data").write_text("first")

@@ -48,13 +48,14 @@ if sys.platform == "darwin":
     shell.prefix("set -euo pipefail; export VECLIB_MAXIMUM_THREADS=1; ")
 
 
-wildcard_constraints:
-    study="[^/]+",
-
-
 def one_of(names):
     """A wildcard constraint that matches these names and nothing else."""
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+# The results of any other study, such as a saved model, are files like the user's own.
+wildcard_constraints:
+    study=one_of(name for analysis in ANALYSES for name in SETTINGS[analysis]),
 
 
 def plain(value):

@@ -33,7 +33,7 @@ def name_genes(
 
 def check_one_species(tables: Mapping[str, pd.DataFrame]) -> None:
     """Refuse studies that have no gene in common, or whose symbols are those of two species."""
-    names = {study: set(table["name"]) - {""} for study, table in tables.items()}
+    names = {study: set(table["name"]) - {""} for study, table in tables.items() if len(table)}
     for a, b in combinations(names, 2):
         alike = {name.upper() for name in names[a]} & {name.upper() for name in names[b]}
         if len(alike) > 2 * len(names[a] & names[b]):
@@ -41,7 +41,7 @@ def check_one_species(tables: Mapping[str, pd.DataFrame]) -> None:
                 f"{a} and {b} write their genes in different letter case, as mouse and human do. "
                 "For two species, set `orthologs`; for one, set `aliases`"
             )
-    if not any(names[a] & names[b] for a, b in combinations(names, 2)):
+    if len(names) > 1 and not any(names[a] & names[b] for a, b in combinations(names, 2)):
         examples = "; ".join(
             f"{study} has {min(own, default='')!r}" for study, own in names.items()
         )

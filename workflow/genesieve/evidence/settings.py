@@ -14,7 +14,7 @@ class Study(Settings):
     """The studies to join."""
     orthologs: str | None = None
     """The alignment whose orthologs carry genes between species; by default, one of `studies`."""
-    min_probability: float = Field(0.5, ge=0, le=1)
+    min_probability: float = Field(0.5, ge=0.5, le=1)
     """How likely a pair of orthologs must be to carry evidence."""
     species: dict[str, str] = Field(default={})
     """The alignment's name for a study's species, where the study's genes leave doubt."""

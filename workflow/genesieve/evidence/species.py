@@ -29,7 +29,8 @@ class Bridge:
         if counts.empty:
             raise InputError(
                 f"{study} names genes like {_example(names)}, and {self.study} like "
-                f"{_example(self.proteins['name'])}: none is in both. Give the alignment `aliases`"
+                f"{_example(self.proteins['name'])}: none is in both. Give the alignment "
+                f"`aliases`, or name the species, as in species: {{{study}: NAME}}"
             )
         if len(counts) > 1 and counts.iloc[0] < 2 * counts.iloc[1]:
             raise InputError(
@@ -59,6 +60,17 @@ class Bridge:
     def _names(self, species: str) -> pd.Series:
         own = self.proteins[self.proteins["species"] == species]
         return own.drop_duplicates("gene").set_index("gene")["name"]
+
+
+def proteins_of(orthologs: pd.DataFrame) -> pd.DataFrame:
+    """Return the `species`, `gene` and `symbol` of each protein in a table of pairs."""
+    sides = [
+        orthologs[[f"species_{side}", f"protein_{side}", f"symbol_{side}"]].set_axis(
+            ["species", "gene", "symbol"], axis=1
+        )
+        for side in "ab"
+    ]
+    return pd.concat(sides).drop_duplicates(ignore_index=True)
 
 
 def _example(names: pd.Series) -> str:

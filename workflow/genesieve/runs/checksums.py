@@ -32,11 +32,14 @@ def checksum(path: str | Path) -> str:
 
 
 def files_in(path: Path) -> list[Path]:
-    """Return the files below a folder in order, hidden ones aside, or else the file itself."""
+    """Return the files that a reader finds below a folder, in order; or else the file itself."""
     if not path.is_dir():
         return [path]
-    below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return sorted(file for file in below if not file.name.startswith(".") and file.is_file())
+    files = []
+    for parent, folders, names in os.walk(path, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(filter(Path.is_file, files))
 
 
 def state_file(kind: str, subject: str | Path) -> Path:

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 import yaml
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from genesieve.errors import InputError
 from genesieve.settings import File, Settings, Whole
@@ -29,6 +29,12 @@ class Spark(Settings):
     """Spark's master URL; without one, Spark runs inside the job, on the rule's threads."""
     settings: dict[str, str | bool | int | float] = Field(default={})
     """Spark properties by name."""
+
+    @field_validator("settings")
+    @classmethod
+    def _spell_booleans(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        words = {"yes": True, "on": True, "no": False, "off": False}
+        return {key: words.get(str(value).lower(), value) for key, value in settings.items()}
 
 
 class Configuration(Settings):

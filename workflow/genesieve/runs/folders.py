@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from genesieve.runs.checksums import files_in, read_state, state_file, write_state
+from genesieve.runs.checksums import read_state, state_file, write_state
 
 RESULTS = Path("results")
 FAILURE = "FAILED.txt"
+MAX_KEPT_BYTES = 2**30  # a larger outdated file is working data, of which two may not fit the disk
 
 # Each output's name, with the files that its job put in it if it is a folder and they are known.
 Ledger = dict[str, list[str] | None]
@@ -63,27 +64,41 @@ class StudyFolder:
         ledger = self._read_ledger()
         for name, files in ledger.items():
             if files is None and (self.path / name).is_dir():
-                ledger[name] = list(map(self._name_of, files_in(self.path / name)))
+                ledger[name] = self._files_of(name)
         self._write_ledger(ledger)
         if failure:
-            kept = f"\nIts earlier results are in {self.outdated}/." * self.outdated.exists()
+            kept = f"\nIts earlier results are in {self.outdated}/." * self._moved.exists()
             (self.path / FAILURE).write_text(f"{failure}{kept}\n", "utf-8")
-        elif (self.path / "study.html").exists() and self.outdated.exists():
-            shutil.rmtree(self.outdated)
-            _remove_empty(self.outdated.parent, up_to=RESULTS)
+        elif (self.path / "study.html").exists() and self._moved.exists():
+            for name in filter(
+                _is_inside, [*read_state(self._moved).splitlines(), self._moved.name]
+            ):
+                (self.outdated / name).unlink(missing_ok=True)
+                _remove_empty((self.outdated / name).parent, up_to=RESULTS)
 
     def _take_out(self, name: str, made: list[str] | None) -> None:
-        output = self.path / name
+        """Move an output to `outdated`. In a folder, files that were not `made` are the user's."""
+        output, files = self.path / name, self._files_of(name)
+        for foreign in set(files) - set(files if made is None else made):
+            _move(self.path / foreign, _vacant(self.path / "your_files" / foreign))
+        for file in self._files_of(name):
+            if 0 < (self.path / file).lstat().st_size <= MAX_KEPT_BYTES:
+                _move(self.path / file, self.outdated / file)
+                with self._moved.open("a", encoding="utf-8") as moved:
+                    print(file, file=moved)
         if output.is_dir() and not output.is_symlink():
-            if made is not None:
-                for foreign in set(map(self._name_of, files_in(output))) - set(made):
-                    _move(self.path / foreign, _vacant(self.path / "your_files" / foreign))
-            shutil.rmtree(output)  # working data, which can be as large as the input
-        elif output.is_file() and output.stat().st_size:
-            _move(output, self.outdated / name)
-        else:
-            output.unlink(missing_ok=True)
+            shutil.rmtree(output)
+        output.unlink(missing_ok=True)
         _remove_empty(output.parent, up_to=self.path)
+
+    def _files_of(self, name: str) -> list[str]:
+        output = self.path / name
+        found = output.rglob("*") if output.is_dir() and not output.is_symlink() else [output]
+        return sorted(self._name_of(path) for path in found if path.is_symlink() or path.is_file())
+
+    @property
+    def _moved(self) -> Path:
+        return self.outdated / ".moved"
 
     def _name_of(self, path: str | Path) -> str:
         return str(Path(path).relative_to(self.path))
@@ -97,17 +112,17 @@ class StudyFolder:
             outputs = json.loads(read_state(self._ledger))["outputs"]
         except (ValueError, KeyError):
             return {}
-        # The folder may have come from anyone, and these names decide what is removed.
-        return {
-            name: files
-            for name, files in outputs.items()
-            if not Path(name).is_absolute() and Path(name).parts and ".." not in Path(name).parts
-        }
+        return {name: files for name, files in outputs.items() if _is_inside(name)}
 
     def _write_ledger(self, outputs: Ledger) -> None:
         text = json.dumps({"run": uuid.uuid4().hex, "outputs": outputs}, indent=1, sort_keys=True)
         write_state(self._ledger, text)
         write_state(state_file("ledgers", self.path), text)
+
+
+def _is_inside(name: str) -> bool:
+    """A folder of results may have come from anyone, and the names in it decide what is removed."""
+    return bool(Path(name).parts) and not Path(name).is_absolute() and ".." not in Path(name).parts
 
 
 def _move(source: Path, target: Path) -> None:

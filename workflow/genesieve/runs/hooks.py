@@ -30,13 +30,22 @@ def begin_run(dag: Any) -> None:
 
 
 def end_run(dag: Any, run_logs: Iterable[str]) -> list[str]:
-    """Record how each study ended. Returns the messages of failed jobs outside any study."""
-    failures = _failures(run_logs)
+    """Record how each study ended. Returns the messages of failures that no study waited for."""
+    by_log = _failures(run_logs)
+    # A job that failed and then passed on a retry has finished.
+    failures = {
+        job: by_log[str(log)]
+        for job in dag.jobs
+        for log in job.log
+        if str(log) in by_log and not dag.finished(job)
+    }
+    reported = set()
     for folder, jobs in _jobs_by_study(dag).items():
         if any(dag.needrun(job) or dag.finished(job) for job in jobs):
-            messages = {failures.pop(str(log), "") for job in jobs for log in job.log}
-            folder.end("\n".join(sorted(messages - {""})))
-    return sorted(set(failures.values()))
+            causes = {failures[job] for job in dag.bfs(dag.dependencies, *jobs) if job in failures}
+            folder.end("\n".join(sorted(causes)))
+            reported |= causes
+    return sorted(set(failures.values()) - reported)
 
 
 def studies_in(dag: Any) -> list[StudyFolder]:

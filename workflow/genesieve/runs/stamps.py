@@ -41,6 +41,8 @@ def stamps_for(folder: StudyFolder, files: Iterable[str], inputs: list[Any]) -> 
 
 
 def _checksum(path: str) -> str:
+    if Path.cwd().is_relative_to(Path(path).resolve()):
+        raise InputError(f"{path!r} holds the results too; put your files in a folder of their own")
     try:
         return checksum(path)
     except FileNotFoundError:

@@ -10,14 +10,15 @@ import pandas as pd
 from genesieve.evidence.naming import check_one_species, name_genes
 from genesieve.evidence.overlap import compare_pairs
 from genesieve.evidence.settings import Study
-from genesieve.evidence.species import Bridge
+from genesieve.evidence.species import Bridge, proteins_of
 from genesieve.genes.names import read_gene_names
 from genesieve.results import read_result
 
 SUPPORTED, NO_EVIDENCE, NOT_MEASURED = "supported", "no evidence", "not measured"
 
 _IDS = ["gene", "symbol", "species", "trait", "snp", "contrast"]
-_PAIR = ["species_a", "protein_a", "species_b", "protein_b"]
+_PAIR = [f"{key}_{side}" for key in ("species", "protein", "symbol") for side in "ab"]
+_PAIRED = "orthologs"  # no study's name, since it has no slash
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,19 @@ def join_studies(study: Study, results: Path) -> Joined:
     tables = {
         name: read_result(results / name / "gene_evidence.tsv", text=_IDS) for name in study.joined
     }
+    if study.bridge:
+        pairs = read_result(results / study.bridge / "orthologs.tsv", text=_PAIR)
+        tables[_PAIRED] = proteins_of(pairs)
     named = name_genes(tables, read_gene_names(study.aliases) if study.aliases else None)
     sources = {name: named[name] for name in study.studies}
     species, target = dict.fromkeys(sources, ""), ""
     if study.bridge:
-        pairs = read_result(results / study.bridge / "orthologs.tsv", text=_PAIR)
+        # An alignment measures only the proteins in its networks, but pairs others too.
+        proteins = pd.concat(
+            [named[key][["species", "gene", "name"]] for key in (study.bridge, _PAIRED)]
+        )
         likely = pairs[pairs["probability"] >= study.min_probability]
-        bridge = Bridge(study.bridge, named[study.bridge], likely)
+        bridge = Bridge(study.bridge, proteins, likely)
         sources, species, target = _in_one_species(sources, bridge, study)
     check_one_species(sources)
 
@@ -76,7 +83,7 @@ def _in_one_species(
     """The tables under the names of one species, each study's own species, and that one."""
     species = {name: bridge.checked_species(given) for name, given in study.species.items()}
     for name, table in sources.items():
-        if name not in species and "species" not in table:
+        if name not in species and "species" not in table and len(table):
             species[name] = bridge.species_of(name, table["name"])
     votes = Counter(species[name] for name in sources if name in species)
     commonest = next(iter(votes.most_common()), (bridge.proteins["species"].iloc[0],))[0]

@@ -36,7 +36,8 @@ _PICTURES = (
 def describe(folder: Path, study: Study) -> Page:
     """Return the page's content, from the study's saved tables."""
     ids = ["gene", *(f"{name}:id" for name in study.studies)]
-    genes = read_result(folder / "genes.tsv", text=ids)
+    labels = [f"{name}:{key}" for name in study.studies for key in ("snp", "trait", "contrast")]
+    genes = read_result(folder / "genes.tsv", text=ids + labels)
     overlap = read_result(folder / "overlap.tsv")
     studies = read_result(folder / "studies.tsv", text=["species"])
     several, most = int((genes["sources"] > 1).sum()), int(genes["sources"].max())
