@@ -153,7 +153,7 @@ def main(papers=PAPERS):
         measurements,
         method=METHOD,
         versions={"PySpark": version("pyspark"), "lxml": version("lxml")},
-        tables={"Time and peak memory": pd.DataFrame([tenth, whole])},
+        tables={"Time and peak memory": pd.DataFrame([tenth, whole], dtype=object)},
     )
 
 

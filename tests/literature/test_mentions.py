@@ -142,6 +142,8 @@ def test_each_spelling_gives_its_span_name_and_kind(written, name, kind):
         ("BRAF V600X tumours", "V600X"),
         ("E545X and H1047X", "E545X H1047X"),
         ("KRAS G12X (G12D or G12V)", "G12X G12D G12V"),
+        ("KRAS G12X tumours", "G12X"),
+        ("the nonsense mutation Q61X", "Q61*"),
         ("G542X and G551D", "G542* G551D"),
         ("the nonsense mutation R130X, R130Q and R130G", "R130* R130Q R130G"),
         ("R130X (p.Arg130Ter), R130Q and R130G", "R130* R130* R130Q R130G"),

@@ -19,13 +19,16 @@ _SPEAKS_OF_STOPS = re.compile(
 )
 _NEARBY = 150
 _HOTSPOT_SUBSTITUTIONS = 2
+# Sites of RAS, EGFR and GNAQ whose many substitutions are known by these names.
+_HOTSPOTS = frozenset({"G12*", "G13*", "Q61*", "E709*", "G719*", "C797*", "L861*", "Q209*"})
 
 
 def with_wildcards(mentions: list[Mention], text: str, known: Container[str]) -> list[Mention]:
     """Rename ``G12*`` to ``G12X`` throughout a text whose X means any residue.
 
     An author keeps to one meaning. It is "any" if nothing ties an X to a stop, and at least half
-    of the sites either cannot become a stop by one base or have several substitutions in the text.
+    of the sites cannot become a stop by one base, have several substitutions in the text, or are
+    well-known hotspots.
     """
     stops = [mention for mention in mentions if mention.kind == "protein_nonsense"]
     with_x = [mention for mention in stops if text[mention.end - 1] == "X"]
@@ -44,7 +47,9 @@ def with_wildcards(mentions: list[Mention], text: str, known: Container[str]) ->
     substitutions = Counter(name[:-1] for name in missense)
     names = {mention.name for mention in with_x}
     telling = sum(
-        name[0] not in _ONE_BASE_FROM_A_STOP or substitutions[name[:-1]] >= _HOTSPOT_SUBSTITUTIONS
+        name in _HOTSPOTS
+        or name[0] not in _ONE_BASE_FROM_A_STOP
+        or substitutions[name[:-1]] >= _HOTSPOT_SUBSTITUTIONS
         for name in names
     )
     if 2 * telling < len(names):
