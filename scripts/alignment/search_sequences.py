@@ -7,7 +7,7 @@ from genesieve.alignment.settings import Search
 
 
 def main(job: Job) -> None:
-    first, second = job.input.sequences
+    first, second = job.params.in_order
     hits = search_sequences(first, second, Search(**job.params.model))
     hits.to_csv(job.output.hits, sep="\t", index=False)  # an input, so names stay unguarded
 

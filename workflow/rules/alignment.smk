@@ -135,6 +135,7 @@ rule search_sequences:
         )(w, input, attempt),
     params:
         model=ALIGNMENT.stage(alignment_settings.Search),
+        in_order=searched_sequences,  # Snakemake does not notice inputs that change places
     script:
         "../../scripts/alignment/search_sequences.py"
 
