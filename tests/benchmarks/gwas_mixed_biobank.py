@@ -116,6 +116,8 @@ writes to the temporary folder and deletes. The normal trait has {CAUSAL} large 
 {POLYGENIC:.0%} of its variance comes from a quarter of all SNPs; {SILENT_CHROMOSOMES} chromosomes
 have neither. The time includes reading the file from disk, but not simulating it or compiling.
 Memory is the largest resident size less mapped files, sampled every 20 ms.
+The heritability is that of the 60,000 SNPs in the kinship, which tag only part of the others. At
+this size the larger polygenic effects are significant too, and are the SNPs in other blocks.
 """,
         versions={"numba": numba.__version__},
     )

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 from genesieve.errors import InputError
-from genesieve.gwas import Genotypes, Kinship, MixedIHT, cross_validate, simulate_trait
+from genesieve.gwas import Genotypes, Kinship, MixedIHT, cross_validate, mixed_tests, simulate_trait
 from tests.gwas import pedigree
 from tests.gwas.cohorts import two_populations
 from tests.gwas.pedigree import heritable, sibling_cohort
@@ -130,10 +130,16 @@ def test_a_trait_that_is_a_snp_selects_it_alone(genotypes, exact):
     assert_allclose(fit.predict(genotypes), y, atol=0.01)
 
 
-def test_a_marker_of_ancestry_is_not_taken_for_a_major_gene():
-    dosages, population = two_populations(300, 2000, seed=2, fst=0.2)
-    y = np.random.default_rng(2).random(300) < 0.1 + 0.7 * population
-    assert not len(MixedIHT(family="bernoulli").fit(dosages, y).support_)
+@pytest.mark.parametrize("family", ["normal", "bernoulli", "poisson"])
+def test_a_marker_of_ancestry_is_not_taken_for_a_gene(family):
+    dosages, population = two_populations(400, 1000, seed=2, fst=0.1)
+    dosages[:, 500], rng = 2 * population, np.random.default_rng(2)
+    values = 2 * population + dosages[:, 7] + rng.normal(size=400)
+    y = {"normal": values, "bernoulli": values > 2, "poisson": rng.poisson(np.exp(values / 2))}
+    fit = MixedIHT(family=family).fit(dosages, y[family])
+    assert np.isin([7, 500], fit.support_).tolist() == [True, False]
+    assert mixed_tests(dosages, y[family], family=family)["p"][500] > 1e-3
+    assert np.corrcoef(fit.linear_predictor(dosages), population)[0, 1] > 0.5
 
 
 def test_more_than_twenty_snps_are_selected():

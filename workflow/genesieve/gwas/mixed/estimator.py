@@ -13,6 +13,7 @@ from genesieve.gwas.genotypes.matrix import Genotypes
 from genesieve.gwas.glm.basis import orthonormal_basis
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.iht.problem import MAX_EFFECTS, ModelSize, make_sparsity, prior_weights
+from genesieve.gwas.mixed.ancestry import beside_ancestry
 from genesieve.gwas.mixed.finemap import map_loci
 from genesieve.gwas.mixed.fitting import (
     LEAST_SPARE_SAMPLES,
@@ -120,7 +121,7 @@ class MixedIHT(RegressorMixin, BaseEstimator):
         )
         self.n_features_in_ = genotypes.n_snps
 
-        selection = Selection(genotypes, kinship, null, rules)
+        selection = Selection(genotypes, kinship, beside_ancestry(kinship, null), rules)
         self._describe_selection(selection)
         loci = map_loci(selection)
         self.credible_sets_ = [locus.snps[: locus.size] for locus in loci]

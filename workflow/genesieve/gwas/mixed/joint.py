@@ -1,5 +1,6 @@
 """The evidence for each SNP of a fitted model, given the others."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,15 +15,17 @@ SMALL_EFFECT = 0.4
 
 
 class JointTests:
-    """Likelihood-ratio tests at the fit's variances. `gram` is X'PX of the fit's SNPs.
+    """Likelihood-ratio tests at the fit's variances. `gram` is X'PX of the fit's SNPs, and
+    `factor` is from `variance_factor`.
 
     For a large effect on cases or counts, the quadratic model misleads: it gives least weight to
     the SNP that separates best. Its statistic is then that of the exact likelihood with the
     polygenic values held fixed, times the share of the SNP's information that they leave.
     """
 
-    def __init__(self, fit: MixedFit, gram: np.ndarray) -> None:
-        self.fit, self.quadratic = fit, Quadratic.around(fit, gram)
+    def __init__(self, fit: MixedFit, gram: np.ndarray, factor: float) -> None:
+        self.fit = fit
+        self.quadratic = replace(Quadratic.around(fit, gram), dispersion=factor * fit.dispersion)
         self.columns = fit.model.design[len(fit.trait.basis) :]
         spans = abs(fit.effects) * np.ptp(self.columns, axis=1)
         self.is_large = (spans > SMALL_EFFECT) & fit.trait.family.can_separate
@@ -40,7 +43,7 @@ class JointTests:
     def errors_and_log_p(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the standard errors and log p-values of all the fit's SNPs."""
         fit, everything = self.fit, np.arange(len(self.columns))
-        errors = np.sqrt(fit.dispersion * np.linalg.inv(self.quadratic.gram).diagonal())
+        errors = np.sqrt(self.quadratic.dispersion * np.linalg.inv(self.quadratic.gram).diagonal())
         if self.quadratic.is_profiled:
             df = np.full(len(errors), fit.model.degrees_of_freedom)
             with np.errstate(divide="ignore"):
@@ -51,7 +54,7 @@ class JointTests:
         """Return the least scaled deviance of these (k, n) SNPs and the fit's polygenic values."""
         trait = self.fit.trait
         eta = trait.fit_glm(np.vstack([trait.basis, columns]), self.fit.genetic, firth=False)
-        return trait.evaluate(eta)[2] / self.fit.dispersion
+        return trait.evaluate(eta)[2] / self.quadratic.dispersion
 
     def shares(self, kept: np.ndarray) -> np.ndarray:
         """Return each SNP's information over what it would be without the kinship."""

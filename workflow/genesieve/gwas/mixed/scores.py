@@ -22,16 +22,16 @@ LEAST_EXCESS = 1e-7  # Poisson's, to spare its formula a case of its own
 WITHIN_REACH = 1 - 1e-3  # of the highest score possible, which has no saddlepoint
 
 
-def variance_factor(kinship: Kinship, fit: MixedFit) -> float:
+def variance_factor(kinship: Kinship, fit: MixedFit, *, loco: bool = False) -> float:
     """Return the variance of a score over what the model gives for it.
 
     Quasi-likelihood overstates the noise of cases and controls by about a tenth, and can understate
-    that of high counts. The whole genome's kinship makes up for that in the tests of its own SNPs,
-    but a chromosome that is left out needs this factor. It compares the residuals' sum of squares
-    with the expected tr(P), and applies that to the share of a SNP's variance that is noise.
+    that of high counts. The factor compares the residuals' sum of squares with the expected tr(P),
+    and applies that to the share of a SNP's variance that is noise. Unless `loco` it is at least 1:
+    REML has then made up for overstated noise, in the tests of the kinship's own SNPs.
     """
     family, model, ratio = fit.trait.family, fit.model, fit.variances.ratio
-    if family.is_least_squares or (family.name == "bernoulli" and not ratio):
+    if family.is_least_squares or (family.name == "bernoulli" and not (ratio and loco)):
         return 1.0
     view = kinship.background.view
     columns = view.columns(evenly_spaced(view.n_snps, PROBES)).T
@@ -40,7 +40,7 @@ def variance_factor(kinship: Kinship, fit: MixedFit) -> float:
     traces, information = np.split(np.vecdot(weighted, solved), [PROBES])
     observed = fit.residuals @ fit.residuals / (traces.mean() * fit.dispersion)
     noise_share = np.sum(solved[PROBES:] ** 2) / max(information.sum(), 1e-30)
-    return max(float(1 + (observed - 1) * noise_share), LEAST_FACTOR)
+    return max(float(1 + (observed - 1) * noise_share), LEAST_FACTOR if loco else 1.0)
 
 
 def score_tests(

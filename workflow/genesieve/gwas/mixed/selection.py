@@ -21,7 +21,7 @@ from genesieve.gwas.mixed.joint import JointTests
 from genesieve.gwas.mixed.kinship import Kinship
 from genesieve.gwas.mixed.quadratic import RANK_TOLERANCE, Quadratic
 from genesieve.gwas.mixed.rules import Rules
-from genesieve.gwas.mixed.scores import score_tests
+from genesieve.gwas.mixed.scores import score_tests, variance_factor
 from genesieve.gwas.mixed.shortlist import Screen
 from genesieve.gwas.mixed.sketch import Sketch, Whiten
 from genesieve.progress import tracked
@@ -94,7 +94,8 @@ class Selection:
         """Drop and bar the SNPs that the joint tests do not bear out."""
         while True:
             self.whiten = self._whitening()
-            self.tests = JointTests(self.fit, _gram(self.whiten(self.support)))
+            factor = variance_factor(self.kinship, self.fit)
+            self.tests = JointTests(self.fit, _gram(self.whiten(self.support)), factor)
             kept = self.rules.prune(np.arange(len(self.support)), self.tests.chi_squares)
             if len(kept) == len(self.support):
                 return

@@ -14,6 +14,7 @@ from genesieve.gwas.genotypes.scan import scan
 from genesieve.gwas.glm.families import Family
 from genesieve.gwas.iht.sparsity import TopK, largest
 from genesieve.gwas.marginal.tests import table_of_tests
+from genesieve.gwas.mixed.ancestry import beside_ancestry
 from genesieve.gwas.mixed.covariance.implicit import ImplicitMatrix
 from genesieve.gwas.mixed.covariance.linear import WHOLE_GENOME
 from genesieve.gwas.mixed.dominance import SIGNIFICANCE, has_dominant_snp, is_panel
@@ -97,19 +98,19 @@ def mixed_tests(
     if loco != "auto" and loco and not has_map:
         raise InputError("loco: no chromosome can be left out, since the SNPs are all on one.")
     null = fit_without_snps(kinship, trait)
+    heritability, null = null.variances.heritability, beside_ancestry(kinship, null)
     if loco == "auto":
         is_moot = null.variances.heritability.value < MOOT_BELOW
         loco = has_map and (is_moot or shared_environment(kinship, null) < SHARED_ABOVE)
 
     results = np.full((genotypes.n_snps, 4), np.nan)
     for whole, kept, some in _stages(kinship, null, np.unique(tested), given):
-        factor = variance_factor(kinship, whole) if loco else 1.0
+        factor = variance_factor(kinship, whole, loco=bool(loco))
         for fits, members in _fits(kinship, whole, kept, some, loco=bool(loco)):
             results[np.concatenate(members)] = _test(kinship, fits, members, factor)
     effects, errors, log_p, firth = results[tested].T
     scales, n_called = genotypes.scales[tested], genotypes.n_called[tested]
     table = table_of_tests(n_called, effects / scales, errors / scales, log_p, firth=firth == 1)
-    heritability = null.variances.heritability
     table.attrs = {
         "loco": bool(loco),
         "heritability": heritability.value,
