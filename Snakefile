@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/functions.smk"
 include: "workflow/rules/downloads.smk"
 include: "workflow/rules/literature.smk"
 include: "workflow/rules/expression.smk"

@@ -15,41 +15,6 @@ BASELINE_CLUSTERS = ALIGNMENT.result(f"{alignment_settings.BASELINE}/clusters.ts
 SEARCHED_HITS = ALIGNMENT.result("work/hits_{pair}.tsv")
 
 
-def alignment_inputs(model):
-    """The settings of a stage that reads files, which a simulated study has made itself."""
-
-    def settings(wildcards):
-        folder = SIMULATED_NETWORKS.format(study=wildcards.study)
-        study = ALIGNMENT.plan.with_simulated_files(ALIGNMENT.studies[wildcards.study], folder)
-        return plain(model.within(study))
-
-    return settings
-
-
-def searched_hits(wildcards):
-    """The tables of hits that the study's searches make, each with its two species."""
-    searches = ALIGNMENT.plan.searches(ALIGNMENT.studies[wildcards.study])
-    return {
-        SEARCHED_HITS.format(study=wildcards.study, pair=pair): list(species)
-        for pair, species in searches.items()
-    }
-
-
-def searched_sequences(wildcards):
-    study = ALIGNMENT.studies[wildcards.study]
-    return [study.sequences[name] for name in ALIGNMENT.plan.searches(study)[wildcards.pair]]
-
-
-def fuse_stage(model):
-    """Only one step's settings of FUSE, so that changing the other's reruns nothing."""
-    return ALIGNMENT.of(lambda study: plain(model.within(study.fuse)))
-
-
-def cluster_tables(wildcards):
-    tables = ALIGNMENT.plan.cluster_tables(ALIGNMENT.studies[wildcards.study])
-    return [ALIGNMENT.result(table, wildcards.study) for table in tables]
-
-
 rule check_alignment_inputs:
     """Refuse wrong files before any search or fit."""
     input:

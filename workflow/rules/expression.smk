@@ -10,11 +10,6 @@ EXPRESSION = Analysis("expression")
 expression_plan = EXPRESSION.plan
 
 
-def expression_files(paths_of):
-    """The files that a study's settings name, without the sheets of workbooks."""
-    return EXPRESSION.of(lambda study: list(dict.fromkeys(map(file_of, paths_of(study)))))
-
-
 rule simulate_expression:
     """Simulate one experiment with known truth."""
     input:

@@ -11,13 +11,6 @@ GWAS = Analysis("gwas")
 LAYOUT = Layout(GWAS.studies, GWAS.result)
 
 
-def outputs_of_fit(folder):
-    tables = ("selected", "credible_sets", "proxies", "regions", "covariates", "cross_validation")
-    files = {name: f"{name}.tsv" for name in (*tables, "score")}
-    files |= {"model": "model.json", "summary": "selection_summary.tsv"}
-    return {name: GWAS.result(f"traits/{folder}/{file}") for name, file in files.items()}
-
-
 rule simulate_cohort:
     """Simulate genotypes and a trait, and write them as a PLINK trio and a table."""
     input:
